@@ -1,0 +1,76 @@
+{{- if .Values.audit.enabled }}
+{{- $generated := .Files.Get "files/generated.json" | fromJson }}
+apiVersion: batch/v1
+kind: CronJob
+{{ include "devicegate.metadata" (list . "devicegate-audit") }}
+spec:
+  schedule: {{ quote .Values.audit.schedule }}
+  concurrencyPolicy: Forbid
+  jobTemplate:
+    spec:
+      backoffLimit: 1
+      activeDeadlineSeconds: 3600
+      template:
+        metadata:
+          labels: {app.kubernetes.io/name: devicegate, app.kubernetes.io/component: audit}
+        spec:
+          {{- include "devicegate.podSettings" . | nindent 10 }}
+          serviceAccountName: devicegate-audit
+          restartPolicy: Never
+          containers:
+            - name: audit
+              {{- include "devicegate.containerSettings" . | nindent 14 }}
+              args:
+                - audit
+                - --policy=/etc/devicegate/policy/policy.yaml
+                - --mode={{ .Values.mode }}
+                - --fail-on=never
+                {{- if .Values.audit.writeReports }}
+                - --write-reports
+                {{- end }}
+                {{- range .Values.webhook.customResources }}
+                - --custom-resource={{ . }}
+                {{- end }}
+              resources: {{ toJson .Values.audit.resources }}
+              volumeMounts:
+                - {name: policy, mountPath: /etc/devicegate/policy, readOnly: true}
+          volumes:
+            - name: policy
+              configMap: {name: devicegate}
+---
+apiVersion: v1
+kind: ServiceAccount
+{{ include "devicegate.metadata" (list . "devicegate-audit") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+{{ include "devicegate.clusterMetadata" (list . "devicegate-audit") }}
+rules:
+  {{- range $group, $resources := $generated.audited }}
+  - apiGroups: [{{ quote $group }}]
+    resources: {{ toJson $resources }}
+    verbs: [list]
+  {{- end }}
+  {{- range $generated.auditedByName }}
+  - apiGroups: [{{ quote .group }}]
+    resources: [{{ .resource }}]
+    resourceNames: [{{ .name }}]
+    verbs: [list]
+  {{- end }}
+  {{- range .Values.webhook.customResources }}
+  - apiGroups: [{{ (splitn "." 2 .)._1 }}]
+    resources: [{{ (splitn "." 2 .)._0 }}]
+    verbs: [list]
+  {{- end }}
+  {{- if .Values.audit.writeReports }}
+  - apiGroups: [openreports.io]
+    resources: [reports, clusterreports]
+    resourceNames: [devicegate]
+    verbs: [list, create, patch, delete]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+{{ include "devicegate.clusterMetadata" (list . "devicegate-audit") }}
+{{ include "devicegate.binding" (list . "devicegate-audit" "ClusterRole") }}
+{{- end }}

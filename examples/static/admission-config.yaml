@@ -1,0 +1,14 @@
+# Written by `devicegate export`. Change the policy file and export again; do not edit.
+apiVersion: apiserver.config.k8s.io/v1
+kind: AdmissionConfiguration
+plugins:
+  - name: ValidatingAdmissionPolicy
+    configuration:
+      apiVersion: apiserver.config.k8s.io/v1
+      kind: ValidatingAdmissionPolicyConfiguration
+      staticManifestsDir: /etc/kubernetes/devicegate/validating
+  - name: MutatingAdmissionPolicy
+    configuration:
+      apiVersion: apiserver.config.k8s.io/v1
+      kind: MutatingAdmissionPolicyConfiguration
+      staticManifestsDir: /etc/kubernetes/devicegate/mutating

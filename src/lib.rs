@@ -1,0 +1,33 @@
+//! devicegate keeps a Kubernetes cluster safe while its GPU workloads move to Dynamic Resource Allocation.
+//!
+//! The command line is the product; this library only holds it. ARCHITECTURE.md has the map.
+
+mod audit;
+mod cel;
+mod certs;
+#[cfg(test)]
+mod chart_data;
+mod cli;
+mod cluster;
+mod disk;
+mod engine;
+mod facts;
+mod field;
+#[cfg(any(test, feature = "internals"))]
+#[doc(hidden)]
+pub mod internals;
+mod manifest;
+mod mirror;
+mod object;
+mod policy;
+mod report;
+mod request;
+mod review;
+mod rules;
+mod server;
+mod suite;
+mod text;
+mod verify;
+mod yaml;
+
+pub use cli::run;

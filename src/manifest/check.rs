@@ -1,0 +1,233 @@
+//! Judges manifests as a cluster would, with all of them together as the facts.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use rayon::prelude::*;
+
+use super::{Inputs, Manifest, kustomize};
+use crate::engine::{Decision, Engine, Finding};
+use crate::facts::{Fact, Facts, Known, Topic};
+use crate::field::FieldPath;
+use crate::object::{CUSTOM_WORKLOADS, Gvk, Object, Unreadable};
+use crate::policy::Policy;
+use crate::report::{Failure, File, Item, Owners, Place, Report, is_idle};
+use crate::request::{Request, Surface};
+use crate::review::Review;
+use crate::rules::{self, RULES};
+use crate::yaml::Error;
+
+/// `waive.devicegate.io/RULE: reason` on an object waives a rule, in files only.
+const WAIVER_PREFIX: &str = "waive.devicegate.io/";
+
+pub struct Checker<'a> {
+    policy: &'a Policy,
+    now: Timestamp,
+    namespace: &'a str,
+    facts: Facts,
+    /// Two files may define one name differently, and an object means the one beside it.
+    by_file: HashMap<usize, Facts>,
+    owners: Owners,
+}
+
+/// What came of one manifest. The fields are relative to it.
+#[derive(Default)]
+struct Judged {
+    items: Vec<Item>,
+    waived: usize,
+    failures: Vec<(FieldPath, String)>,
+}
+
+fn key(file: &Arc<File>) -> usize {
+    Arc::as_ptr(file).addr()
+}
+
+impl<'a> Checker<'a> {
+    /// `namespace` is for the objects that have none.
+    pub fn new(policy: &'a Policy, now: Timestamp, namespace: &'a str, manifests: &[Manifest]) -> Self {
+        let (facts, by_file, owners) = Default::default();
+        let mut checker = Self { policy, now, namespace, facts, by_file, owners };
+        let informative =
+            manifests.par_iter().filter(|manifest| !manifest.is_review() && is_informative(manifest));
+        let objects: Vec<_> =
+            informative.filter_map(|manifest| Some((manifest, checker.object(manifest).ok()?))).collect();
+        objects.iter().for_each(|(manifest, object)| checker.learn(manifest, object));
+        checker
+    }
+
+    fn learn(&mut self, manifest: &Manifest, object: &Object) {
+        if !object.meta.uid.is_empty() {
+            self.owners.add(object);
+        }
+        // In a dump of a cluster the pods speak for themselves, and their workloads may be scaled to zero.
+        let has_its_pods = !object.meta.uid.is_empty() && !object.pods.is_empty() && object.gvk.kind != "Pod";
+        // Charts and examples repeat a bare Namespace, which must not wipe out the labelled one.
+        let is_bare = object.gvk.is("", "Namespace")
+            && !object.meta.labels.iter().any(|(key, _)| key.starts_with("devicegate.io/"));
+        if object.partial || has_its_pods || is_bare {
+            return;
+        }
+        self.facts.learn_if_consulted(RULES.iter().flat_map(|rule| rule.consults), object);
+        let Ok(Some(fact)) = Fact::of(object) else { return };
+        if matches!(fact.topic, Topic::Claims | Topic::Templates | Topic::Classes | Topic::Namespaces)
+            && let Ok(Some(copy)) = Fact::of(object)
+        {
+            self.by_file.entry(key(&manifest.file)).or_default().learn(copy);
+        }
+        self.facts.learn(fact);
+    }
+
+    pub fn object<'m>(&self, manifest: &'m Manifest) -> Result<Object<'m>, Unreadable> {
+        let mut object = Object::read(manifest.gvk.clone(), &manifest.json)?;
+        if is_cluster_scoped(&object.gvk) {
+            object.meta.namespace.clear();
+        } else if object.meta.namespace.is_empty() {
+            self.namespace.clone_into(&mut object.meta.namespace);
+        }
+        object.partial = manifest.is_patch || kustomize::looks_like_patch(&object);
+        // A fact that cannot be read is an error too: others would be judged without it.
+        if Topic::ALL.iter().any(|topic| *topic != Topic::Pods && topic.resource().serves(&object.gvk)) {
+            Fact::of(&object)?;
+        }
+        Ok(object)
+    }
+
+    /// The decision on a request about an object of this file, and how many findings its annotations waive.
+    pub fn decide(&self, file: &Arc<File>, request: &Request) -> (Decision, usize) {
+        let facts = Known::new(&self.facts, self.by_file.get(&key(file)));
+        let mut decision = Engine { policy: self.policy, facts, now: self.now }.decide(request);
+        let waiver = |finding: &Finding| {
+            request.object.meta.annotations.get(&format!("{WAIVER_PREFIX}{}", finding.rule.id))
+        };
+        let before = decision.findings.len();
+        decision.findings.retain(|finding| {
+            request.is_admission() || waiver(finding).is_none_or(|reason| reason.trim().is_empty())
+        });
+        let waived = before - decision.findings.len();
+        (decision, waived)
+    }
+
+    fn judge(&self, manifest: &Manifest) -> Judged {
+        let judged =
+            if manifest.is_review() { self.judge_review(manifest) } else { self.judge_object(manifest) };
+        judged.unwrap_or_else(|failure| Judged { failures: vec![failure], ..Judged::default() })
+    }
+
+    fn judge_object(&self, manifest: &Manifest) -> Result<Judged, (FieldPath, String)> {
+        let unreadable = |error: Unreadable| {
+            (error.field.clone(), format!("cannot read this {}: {error}", manifest.gvk.kind))
+        };
+        let object = self.object(manifest).map_err(unreadable)?;
+        let (decision, waived) = self.decide(&manifest.file, &Request::create(Surface::Files, &object));
+        let findings = decision.findings.into_iter().filter(|_| !is_idle(&object));
+        Ok(Judged {
+            items: findings.map(|finding| Item::new(finding, &object)).collect(),
+            waived,
+            failures: bad_waivers(&object),
+        })
+    }
+
+    fn judge_review(&self, manifest: &Manifest) -> Result<Judged, (FieldPath, String)> {
+        let review = Review::parse(&manifest.json).map_err(|message| (FieldPath::default(), message))?;
+        let base = FieldPath::of("request").join(review.object_key());
+        let object = match review.object() {
+            Ok(object) => object,
+            Err(_) if !review.is_write() => return Ok(Judged::default()),
+            Err(error) => {
+                return Err((base.concat(&error.field), format!("cannot read the review's object: {error}")));
+            }
+        };
+        let decide = |surface| self.decide(&manifest.file, &review.request(surface, &object)).0.findings;
+        let findings = [Surface::Mutate, Surface::Validate].into_iter().flat_map(decide);
+        let item = |finding| Item { controller: None, base: base.clone(), ..Item::new(finding, &object) };
+        Ok(Judged { items: findings.map(item).collect(), ..Judged::default() })
+    }
+
+    pub fn report(&self, inputs: &Inputs) -> Report {
+        let same_document =
+            |a: &Manifest, b: &Manifest| Arc::ptr_eq(&a.file, &b.file) && a.document == b.document;
+        let documents: Vec<Report> =
+            inputs.manifests.par_chunk_by(same_document).map(|chunk| self.report_document(chunk)).collect();
+        let mut report = Report {
+            objects: inputs.manifests.len(),
+            failures: inputs.failures.clone(),
+            skipped: inputs.skipped,
+            ..Report::default()
+        };
+        for document in documents {
+            report.items.extend(document.items);
+            report.failures.extend(document.failures);
+            report.waived += document.waived;
+        }
+        report.items = self.owners.fold(report.items, self.policy);
+        report.notices = self.label_notices(inputs);
+        report
+    }
+
+    fn label_notices(&self, inputs: &Inputs) -> Vec<String> {
+        let engine = Engine { policy: self.policy, facts: self.facts.known(), now: self.now };
+        let namespaces = inputs.manifests.iter().filter(|manifest| manifest.gvk.is("", "Namespace"));
+        let names: std::collections::BTreeSet<String> =
+            namespaces.filter_map(|manifest| Some(self.object(manifest).ok()?.meta.name)).collect();
+        names.iter().flat_map(|name| engine.label_notices(name)).collect()
+    }
+
+    fn report_document(&self, manifests: &[Manifest]) -> Report {
+        let (mut report, mut tree) = (Report::default(), None);
+        for manifest in manifests {
+            let (Judged { mut items, waived, failures }, file) = (self.judge(manifest), &manifest.file);
+            let mut locate = |field: &FieldPath| {
+                let root = tree.get_or_insert_with(|| {
+                    file.source.parse(&manifest.document).ok().and_then(|parsed| parsed.root)
+                });
+                root.as_ref()
+                    .map_or(manifest.document.clone(), |root| root.locate(&manifest.within.concat(field)))
+            };
+            for item in &mut items {
+                let related =
+                    item.problem.related.as_ref().map(|(field, _)| locate(&item.base.concat(field)));
+                item.place = Some(Place {
+                    file: file.clone(),
+                    span: locate(&item.base.concat(&item.problem.field)),
+                    related,
+                });
+            }
+            items.sort_by_key(|item| item.place.as_ref().map(|place| place.span.start));
+            let failures = failures
+                .into_iter()
+                .map(|(field, message)| Failure::in_file(file, Error::at(locate(&field).start, message)));
+            report.failures.extend(failures);
+            report.items.extend(items);
+            report.waived += waived;
+        }
+        report
+    }
+}
+
+/// Whether a manifest can tell anything about another. Most cannot, and need not be read twice.
+fn is_informative(manifest: &Manifest) -> bool {
+    let resources = Topic::ALL.into_iter().filter(|topic| *topic != Topic::Pods).map(Topic::resource);
+    let mut resources = resources.chain(RULES.iter().flat_map(|rule| rule.consults).copied());
+    resources.any(|resource| resource.serves(&manifest.gvk))
+        || ["\"persistentVolumeClaim\"", "\"uid\""].iter().any(|key| manifest.json.contains(key))
+}
+
+fn bad_waivers(object: &Object) -> Vec<(FieldPath, String)> {
+    let problem = |(key, reason): (&str, &str)| {
+        let message = match rules::find(key.strip_prefix(WAIVER_PREFIX)?) {
+            Ok(_) => reason.trim().is_empty().then(|| "a waiver needs a reason as its value".to_owned())?,
+            Err(unknown) => format!("this waiver names an {unknown}"),
+        };
+        Some((FieldPath::of("metadata.annotations").key(key), message))
+    };
+    object.meta.annotations.iter().filter_map(problem).collect()
+}
+
+/// Without a cluster to ask, a kind is namespaced unless it is known not to be.
+fn is_cluster_scoped(gvk: &Gvk) -> bool {
+    let of_rules = RULES.iter().flat_map(|rule| rule.judges.iter().chain(rule.consults)).copied();
+    let mut known = Topic::ALL.into_iter().map(Topic::resource).chain(of_rules).chain(CUSTOM_WORKLOADS);
+    known.any(|resource| !resource.namespaced && resource.serves(gvk))
+        || ["ResourceClass", "KubeProxyConfiguration"].contains(&&*gvk.kind)
+}

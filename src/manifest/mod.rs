@@ -1,0 +1,71 @@
+//! Kubernetes objects from files: found, read, judged together, and mended.
+
+mod check;
+mod fix;
+mod helm;
+mod kustomize;
+mod read;
+mod walk;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+pub use check::Checker;
+pub use fix::{FixedFile, fix};
+pub use read::Manifest;
+pub use walk::{Found, walk};
+
+use crate::report::{Failure, File, Skipped};
+use crate::yaml::Source;
+
+/// Everything that was read.
+#[derive(Default)]
+pub struct Inputs {
+    /// In the order of their files, and within a file in its order.
+    pub manifests: Vec<Manifest>,
+    pub failures: Vec<Failure>,
+    pub skipped: Skipped,
+}
+
+impl Inputs {
+    /// Reads files, the YAML and JSON files in folders, and `-` for standard input.
+    pub fn open(paths: &[PathBuf]) -> Self {
+        let (found, failures) = walk(paths);
+        let files: Vec<Self> = found.par_iter().map(Self::open_one).collect();
+        let mut inputs = files.into_iter().fold(Self { failures, ..Self::default() }, Self::and);
+        kustomize::mark_patches(&found, &mut inputs.manifests);
+        inputs
+    }
+
+    fn open_one(found: &Found) -> Self {
+        let (name, path) = match found.is_stdin() {
+            true => ("<stdin>".to_owned(), None),
+            false => (found.name(), Some(found.path.clone())),
+        };
+        match path.as_deref().map_or_else(|| Source::read(std::io::stdin().lock(), 0), Source::open) {
+            Ok(source) => Self::read(&Arc::new(File { name, path, source }), found.is_named),
+            Err(message) => Self { failures: vec![Failure::of_file(name, message)], ..Self::default() },
+        }
+    }
+
+    pub fn read(file: &Arc<File>, is_named: bool) -> Self {
+        let documents: Vec<Self> =
+            file.source.documents().par_iter().map(|span| read::document(file, span)).collect();
+        let inputs = documents.into_iter().fold(Self::default(), Self::and);
+        match helm::as_template(file, &inputs) {
+            Some(failure) if is_named => Self { failures: vec![failure], ..Self::default() },
+            Some(_) => Self { skipped: Skipped { templates: 1, ..Skipped::default() }, ..Self::default() },
+            None => inputs,
+        }
+    }
+
+    pub fn and(mut self, other: Self) -> Self {
+        self.manifests.extend(other.manifests);
+        self.failures.extend(other.failures);
+        self.skipped.templates += other.skipped.templates;
+        self.skipped.documents += other.skipped.documents;
+        self
+    }
+}

@@ -1,0 +1,232 @@
+//! What all narrow views share: nulls, limits, and errors that name the field.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+use serde_path_to_error::Segment;
+
+use super::Meta;
+use crate::field::FieldPath;
+use crate::text::shorten;
+
+/// Both limits are beyond any object that etcd stores. They keep a small body from becoming a large tree.
+const MAX_LIST_ITEMS: usize = 100_000;
+const MAX_DOCUMENT_VALUES: usize = 1_000_000;
+
+/// An object that has not the shape of its kind.
+#[derive(Debug, thiserror::Error)]
+pub struct Unreadable {
+    pub field: FieldPath,
+    cause: String,
+}
+
+impl Unreadable {
+    pub fn whole(cause: impl Into<String>) -> Self {
+        Self { field: FieldPath::default(), cause: cause.into() }
+    }
+}
+
+impl fmt::Display for Unreadable {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.field.steps() {
+            [] => f.write_str(&self.cause),
+            _ => write!(f, "{}: {}", shorten(&self.field.to_string(), 300), self.cause),
+        }
+    }
+}
+
+pub fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Unreadable> {
+    serde_json::from_str(json).map_err(|error| {
+        // Tracking the path is slow, so it is done only on a second pass over what failed.
+        let tracked = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(json));
+        let extend = |path: FieldPath, segment: &Segment| match segment {
+            Segment::Seq { index } => path.index(*index),
+            Segment::Map { key } => path.key(key),
+            _ => path,
+        };
+        let field = tracked.err().map(|error| error.path().iter().fold(FieldPath::default(), extend));
+        let text = error.to_string();
+        let cause =
+            text.rsplit_once(" at line ").filter(|_| error.is_data()).map_or(&*text, |(cause, _)| cause);
+        let cause = match cause.rsplit_once("expected struct ") {
+            Some((found, _)) => format!("{}expected a mapping", shorten(found, 200)),
+            None => shorten(cause, 300).into_owned(),
+        };
+        Unreadable { field: field.unwrap_or_default(), cause }
+    })
+}
+
+pub fn document(json: &str) -> Result<Value, Unreadable> {
+    if json.len() > MAX_DOCUMENT_VALUES && weight(json) > MAX_DOCUMENT_VALUES {
+        return Err(Unreadable::whole(format!(
+            "it holds more than the limit of {MAX_DOCUMENT_VALUES} values"
+        )));
+    }
+    parse(json)
+}
+
+/// About how many values the JSON holds. A mapping counts as several, for the room that it takes.
+fn weight(json: &str) -> usize {
+    let (mut total, mut in_string, mut escaped) = (0, false, false);
+    for byte in json.bytes() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => in_string = !in_string,
+            b',' | b'[' if !in_string => total += 1,
+            b'{' if !in_string => total += 6,
+            _ => {}
+        }
+    }
+    total
+}
+
+#[derive(serde::Deserialize)]
+#[serde(bound = "S: Deserialize<'de> + Default")]
+pub struct Envelope<S> {
+    #[serde(default, deserialize_with = "or_default")]
+    pub metadata: Meta,
+    #[serde(default, deserialize_with = "or_default")]
+    pub spec: S,
+}
+
+/// Kubernetes reads a null as a field that is left out.
+pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
+    Ok(Option::deserialize(from)?.unwrap_or_default())
+}
+
+/// A list that may be null.
+#[derive(Clone, Debug)]
+pub struct List<T>(pub Vec<T>);
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Deref for List<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        struct Items<T>(PhantomData<T>);
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Items<T> {
+            type Value = Vec<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a list")
+            }
+
+            fn visit_unit<E>(self) -> Result<Vec<T>, E> {
+                Ok(Vec::new())
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Vec<T>, A::Error> {
+                let mut items = Vec::new();
+                while let Some(item) = seq.next_element()? {
+                    match items.len() {
+                        0 => items.reserve_exact(1),
+                        MAX_LIST_ITEMS => return Err(too_long()),
+                        _ => {}
+                    }
+                    items.push(item);
+                }
+                Ok(items)
+            }
+        }
+        from.deserialize_any(Items(PhantomData)).map(Self)
+    }
+}
+
+fn too_long<E: de::Error>() -> E {
+    E::custom(format!("more than the limit of {MAX_LIST_ITEMS} entries"))
+}
+
+/// A string, or a number or boolean that stands for one, as a quantity or an unquoted label does.
+#[derive(Default)]
+pub struct Text<'a>(pub std::borrow::Cow<'a, str>);
+
+impl<'de> Deserialize<'de> for Text<'de> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        struct Scalar;
+        impl<'de> Visitor<'de> for Scalar {
+            type Value = Text<'de>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a string or a number")
+            }
+
+            fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Text<'de>, E> {
+                Ok(Text(text.into()))
+            }
+
+            fn visit_str<E>(self, text: &str) -> Result<Text<'de>, E> {
+                Ok(Text(text.to_owned().into()))
+            }
+
+            fn visit_bool<E>(self, value: bool) -> Result<Text<'de>, E> {
+                Ok(Text(value.to_string().into()))
+            }
+
+            fn visit_i64<E>(self, value: i64) -> Result<Text<'de>, E> {
+                Ok(Text(value.to_string().into()))
+            }
+
+            fn visit_u64<E>(self, value: u64) -> Result<Text<'de>, E> {
+                Ok(Text(value.to_string().into()))
+            }
+
+            fn visit_f64<E>(self, value: f64) -> Result<Text<'de>, E> {
+                Ok(Text(value.to_string().into()))
+            }
+
+            fn visit_unit<E>(self) -> Result<Text<'de>, E> {
+                Ok(Text::default())
+            }
+        }
+        from.deserialize_any(Scalar)
+    }
+}
+
+/// The entries of a mapping of scalars whose key `keep` accepts. The others are skipped unread.
+pub fn entries<'de, D: Deserializer<'de>>(
+    from: D,
+    keep: fn(&str) -> bool,
+) -> Result<Vec<(String, String)>, D::Error> {
+    struct Entries(fn(&str) -> bool);
+    impl<'de> Visitor<'de> for Entries {
+        type Value = Vec<(String, String)>;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("a mapping")
+        }
+
+        fn visit_unit<E>(self) -> Result<Self::Value, E> {
+            Ok(Vec::new())
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            let mut entries = Vec::new();
+            while let Some(Text(key)) = map.next_key()? {
+                if entries.len() == MAX_LIST_ITEMS {
+                    return Err(too_long());
+                } else if self.0(&key) {
+                    entries.push((key.into_owned(), map.next_value::<Text>()?.0.into_owned()));
+                } else {
+                    map.next_value::<de::IgnoredAny>()?;
+                }
+            }
+            Ok(entries)
+        }
+    }
+    from.deserialize_any(Entries(keep))
+}

@@ -30,21 +30,23 @@ pub fn run(flags: &Flags, policy: &Policy) -> Result<Exit> {
     let mut left = what_is_left(&files, &inputs, |after| {
         Checker::new(policy, now, namespace, &after.manifests).report(after)
     });
-    let (mut mended, mut changed, mut is_filter) = (0, 0, false);
-    for file in &files {
-        let bytes = file.after.source.encoding.encode(&file.after.source.text);
+    // As a filter it passes its input on even when it can do nothing with it.
+    let filtered =
+        files.iter().map(|file| &file.after).find(|file| file.path.is_none()).or(inputs.stdin.as_ref());
+    if let Some(file) = filtered.filter(|_| !flags.diff) {
+        output::print(|out| out.write_all(&file.source.encoding.encode(&file.source.text)))?;
+    }
+    let (mut mended, mut changed) = (0, 0);
+    for file in files.iter().filter(|file| !file.mended.is_empty()) {
+        let source = &file.after.source;
         let written = match &file.after.path {
-            None if !flags.diff => output::print(|out| out.write_all(&bytes)).inspect(|()| is_filter = true),
-            _ if file.mended.is_empty() => Ok(()),
-            Some(path) if !flags.diff => disk::replace(path, &bytes, 0o644),
-            _ => output::print(|out| diff(file, out)),
+            _ if flags.diff => output::print(|out| diff(file, out)),
+            Some(path) => disk::replace(path, &source.encoding.encode(&source.text), 0o644),
+            None => Ok(()),
         };
         match written {
             Err(error) => left.failures.push(Failure::new(format!("{error:#}"))),
-            Ok(()) => {
-                (mended, changed) =
-                    (mended + file.mended.len(), changed + usize::from(!file.mended.is_empty()))
-            }
+            Ok(()) => (mended, changed) = (mended + file.mended.len(), changed + 1),
         }
     }
     let story = |format: Format, out: &mut dyn Write| {
@@ -67,7 +69,7 @@ pub fn run(flags: &Flags, policy: &Policy) -> Result<Exit> {
         left.write(format, &|_| true, out)
     };
     // Standard output holds the diff or the fixed text, and nothing else.
-    if flags.diff || is_filter {
+    if flags.diff || filtered.is_some() {
         let _ = story(Format::Text { colour: false }, &mut io::stderr());
     } else {
         output::print(|out| story(output::text(), out))?;

@@ -27,13 +27,13 @@ pub struct Flags {
 /// A folder also holds the objects and policies that suites refer to. A file that even looks like a
 /// suite is taken for one, so that a slip in its header cannot hide its cases.
 fn is_suite(file: &Found) -> bool {
-    let is_ours = |text: &str| {
-        text.contains("devicegate.io/") && (text.contains(suite::KIND) || text.contains("expect"))
+    let has_key =
+        |text: &str, key: &str| text.contains(&format!("{key}:")) || text.contains(&format!("\"{key}\":"));
+    let looks_like_one = |text: &str| {
+        (text.contains("devicegate.io/") && text.contains(suite::KIND))
+            || ["cases", "expect", "outcome"].iter().all(|key| has_key(text, key))
     };
-    let has_cases =
-        |text: &str| text.contains(suite::KIND) || text.lines().any(|line| line.starts_with("cases:"));
-    file.is_named
-        || Source::open(&file.path).map_or(true, |source| is_ours(&source.text) && has_cases(&source.text))
+    file.is_named || Source::open(&file.path).map_or(true, |source| looks_like_one(&source.text))
 }
 
 pub fn run(flags: &Flags, policy: &Policy) -> Result<Exit> {

@@ -27,6 +27,7 @@ pub struct Inputs {
     pub manifests: Vec<Manifest>,
     pub failures: Vec<Failure>,
     pub skipped: Skipped,
+    pub stdin: Option<Arc<File>>,
 }
 
 impl Inputs {
@@ -45,7 +46,10 @@ impl Inputs {
             false => (found.name(), Some(found.path.clone())),
         };
         match path.as_deref().map_or_else(|| Source::read(std::io::stdin().lock(), 0), Source::open) {
-            Ok(source) => Self::read(&Arc::new(File { name, path, source }), found.is_named),
+            Ok(source) => {
+                let file = Arc::new(File { name, path, source });
+                Self { stdin: found.is_stdin().then(|| file.clone()), ..Self::read(&file, found.is_named) }
+            }
             Err(message) => Self { failures: vec![Failure::of_file(name, message)], ..Self::default() },
         }
     }
@@ -64,6 +68,7 @@ impl Inputs {
     pub fn and(mut self, other: Self) -> Self {
         self.manifests.extend(other.manifests);
         self.failures.extend(other.failures);
+        self.stdin = self.stdin.or(other.stdin);
         self.skipped.templates += other.skipped.templates;
         self.skipped.documents += other.skipped.documents;
         self

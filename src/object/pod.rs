@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 
 use super::Labels;
-use super::read::{List, entries, or_default};
+use super::read::{List, entries, optional, or_default};
 use crate::field::FieldPath;
 
 /// Every DeviceClass can be asked for as an extended resource under this prefix.
@@ -56,6 +56,7 @@ pub struct Container {
     #[serde(deserialize_with = "or_default")]
     pub resources: Resources,
     volume_mounts: List<Named>,
+    #[serde(deserialize_with = "optional")]
     security_context: Option<Box<SecurityContext>>,
 }
 
@@ -87,10 +88,8 @@ pub struct ClaimUse {
     pub request: Option<String>,
 }
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Deserialize)]
 struct Named {
-    #[serde(deserialize_with = "or_default")]
     name: Box<str>,
 }
 
@@ -131,6 +130,7 @@ struct VolumeClaim {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct SecurityContext {
+    #[serde(deserialize_with = "optional")]
     se_linux_options: Option<SeLinuxOptions>,
     se_linux_change_policy: Option<String>,
 }

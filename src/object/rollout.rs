@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Deserialize;
 
+use super::read::optional;
+
 /// A number of pods, or a percentage of them.
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(untagged, expecting = "expected a whole number or a percentage")]
@@ -55,6 +57,7 @@ pub struct Rollout {
 #[serde(default, rename_all = "camelCase")]
 pub struct Strategy {
     r#type: Option<String>,
+    #[serde(deserialize_with = "optional")]
     pub rolling_update: Option<RollingUpdate>,
 }
 

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::pod::PodSpec;
-use super::read::{Envelope, List, Unreadable, or_default, parse};
+use super::read::{Envelope, List, Unreadable, optional, or_default, parse};
 use super::rollout::Strategy;
 use super::{Gvk, Meta, Pod, Resource, Rollout};
 use crate::field::FieldPath;
@@ -24,10 +24,14 @@ pub const WORKLOADS: [Resource; 8] = [
 #[serde(default, rename_all = "camelCase")]
 struct Controller {
     replicas: Option<i64>,
+    #[serde(deserialize_with = "optional")]
     strategy: Option<Strategy>,
+    #[serde(deserialize_with = "optional")]
     update_strategy: Option<Strategy>,
+    #[serde(deserialize_with = "optional")]
     template: Option<Envelope<PodSpec>>,
     volume_claim_templates: List<ClaimTemplate>,
+    #[serde(deserialize_with = "optional")]
     job_template: Option<Box<Envelope<Controller>>>,
 }
 

@@ -14,6 +14,8 @@ pub type RuleKeys = (&'static str, &'static [&'static str]);
 
 const HEADER: [(&str, &str); 2] = [("apiVersion", "devicegate.io/v1"), ("kind", "Policy")];
 
+const NAMESPACE_PATTERN: &str = "^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$";
+
 impl Policy {
     /// The policy in a file, or without one the defaults, under the `--mode` flag.
     pub fn open(path: Option<&Path>, ceiling: Mode, rules: &[RuleKeys]) -> Result<Self, ConfigError> {
@@ -125,7 +127,16 @@ pub fn schema(rules: &[RuleKeys]) -> Value {
     let ids: Vec<&str> = rules.iter().map(|(id, _)| *id).collect();
     let exact = json!({
         "required": HEADER.map(|(key, _)| key),
-        "definitions": {"RuleSettings": null, "Exception": {"properties": {"rules": {"items": {"enum": ids}}}}},
+        "definitions": {"RuleSettings": null,
+            "Exception": {"properties": {
+                "rules": {"minItems": 1, "items": {"enum": ids}},
+                "reason": {"pattern": r"\S"},
+                "name": {"type": "string"},
+                "namespace": {"type": "string", "pattern": NAMESPACE_PATTERN},
+                "expires": {"type": "string", "pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"},
+            }},
+            "Exempt": {"properties": {"namespaces": {"items": {"pattern": NAMESPACE_PATTERN}}}},
+        },
         "properties": {"kubernetesVersion": {"type": ["string", "number"]}},
     });
     json_patch::merge(&mut schema, &exact);

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::path::Path;
 
-use serde::de::value::{MapDeserializer, SeqDeserializer};
-use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, Visitor};
+use serde::de::value::SeqDeserializer;
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, Visitor};
 
-use super::{Data, Error, Node, Position, Source, scalar};
+use super::{Data, Entry, Error, Node, Position, Source, scalar};
 use crate::field::FieldPath;
 use crate::text::unknown;
 
@@ -74,7 +74,7 @@ impl Config {
 
 impl Node<'_> {
     pub fn deserialize<'de, T: Deserialize<'de>>(&self) -> Result<T, Error> {
-        T::deserialize(Reader { node: self, offset: self.span.start })
+        T::deserialize(Reader(self))
     }
 
     /// An error about a field below this node.
@@ -106,24 +106,47 @@ impl de::Error for Error {
     }
 }
 
-struct Reader<'n, 'a> {
-    node: &'n Node<'a>,
-    offset: usize,
-}
+#[derive(Clone, Copy)]
+struct Reader<'n, 'a>(&'n Node<'a>);
 
 impl Reader<'_, '_> {
     fn placed<T>(&self, result: Result<T, Error>) -> Result<T, Error> {
-        result.map_err(|error| Error { offset: error.offset.or(Some(self.offset)), ..error })
+        result.map_err(|error| Error { offset: error.offset.or(Some(self.0.span.start)), ..error })
     }
 
     fn expected<T>(&self, what: &str) -> Result<T, Error> {
-        let found = match &self.node.data {
-            _ if self.node.is_null() => "nothing".to_owned(),
+        let found = match &self.0.data {
+            _ if self.0.is_null() => "nothing".to_owned(),
             Data::Scalar { text, .. } => format!("{text:?}"),
             Data::List(_) => "a list".to_owned(),
             Data::Map { .. } => "a mapping".to_owned(),
         };
-        Err(Error::at(self.offset, format!("expected {what}, found {found}")))
+        Err(Error::at(self.0.span.start, format!("expected {what}, found {found}")))
+    }
+}
+
+struct Entries<'n, 'a> {
+    rest: std::slice::Iter<'n, Entry<'a>>,
+    value: &'n Node<'a>,
+}
+
+impl<'de> MapAccess<'de> for Entries<'_, '_> {
+    type Error = Error;
+
+    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, Error> {
+        let Some(entry) = self.rest.next() else { return Ok(None) };
+        self.value = &entry.value;
+        let key = Node {
+            data: Data::Scalar { text: (&*entry.key).into(), typed: false },
+            span: entry.key_span.clone(),
+            shared: false,
+        };
+        seed.deserialize(Reader(&key)).map(Some)
+    }
+
+    /// A type may refuse a value after it has read it, so the place is given here too.
+    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Error> {
+        Reader(self.value).placed(seed.deserialize(Reader(self.value)))
     }
 }
 
@@ -139,7 +162,7 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match &self.node.data {
+        match &self.0.data {
             Data::List(_) => self.deserialize_seq(visitor),
             Data::Map { .. } => self.deserialize_map(visitor),
             Data::Scalar { text, typed } => {
@@ -153,7 +176,7 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
 
     /// Where text is wanted, a scalar is taken as it is spelt: `1.40` and `no` stay what they are.
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        self.node.text().map_or_else(|| self.expected("text"), |text| self.placed(visitor.visit_str(text)))
+        self.0.text().map_or_else(|| self.expected("text"), |text| self.placed(visitor.visit_str(text)))
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -161,33 +184,22 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let place = Reader { ..self };
-        place.placed(if self.node.is_null() { visitor.visit_none() } else { visitor.visit_some(self) })
+        self.placed(if self.0.is_null() { visitor.visit_none() } else { visitor.visit_some(self) })
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        if !matches!(self.node.data, Data::List(_)) && !self.node.is_null() {
+        if !matches!(self.0.data, Data::List(_)) && !self.0.is_null() {
             return self.expected("a list");
         }
-        let items = self.node.items().iter().map(|node| Reader { node, offset: node.span.start });
+        let items = self.0.items().iter().map(Reader);
         self.placed(visitor.visit_seq(SeqDeserializer::new(items)))
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        if !matches!(self.node.data, Data::Map { .. }) && !self.node.is_null() {
+        if !matches!(self.0.data, Data::Map { .. }) && !self.0.is_null() {
             return self.expected("a mapping");
         }
-        let key = |entry: &super::Entry| Node {
-            data: Data::Scalar { text: entry.key.to_string().into(), typed: false },
-            span: entry.key_span.clone(),
-            shared: false,
-        };
-        let keys: Vec<Node> = self.node.entries().iter().map(key).collect();
-        let entries = keys.iter().zip(self.node.entries()).map(|(key, entry)| {
-            let value = Reader { node: &entry.value, offset: entry.value.span.start };
-            (Reader { node: key, offset: key.span.start }, value)
-        });
-        self.placed(visitor.visit_map(MapDeserializer::new(entries)))
+        self.placed(visitor.visit_map(Entries { rest: self.0.entries().iter(), value: self.0 }))
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -205,7 +217,7 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        match self.node.text() {
+        match self.0.text() {
             Some(text) => self.placed(visitor.visit_enum(text.into_deserializer())),
             None => self.expected(&format!("one of {}", variants.join(", "))),
         }

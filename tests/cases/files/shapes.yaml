@@ -1,0 +1,134 @@
+# What only a file can show.
+apiVersion: devicegate.io/v1
+kind: TestSuite
+policy: {exceptions: [{rules: [one-device-path], name: trial, reason: "a trial", expires: "2027-03-01"}]}
+cases:
+  - name: a ResourceClass
+    object: {apiVersion: resource.k8s.io/v1beta1, kind: ResourceClass, metadata: {name: a}, driverName: d}
+    expect: {outcome: deny, rules: [dra-legacy-fields], message: DeviceClass}
+  - name: resourceClassName
+    object:
+      apiVersion: resource.k8s.io/v1beta1
+      kind: ResourceClaimTemplate
+      metadata: {name: a}
+      spec: {spec: {resourceClassName: c}}
+    expect: {outcome: deny, rules: [dra-api-version, dra-legacy-fields], message: deviceClassName}
+  - name: a source
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec: {containers: [{name: c, image: i}], resourceClaims: [{name: a, source: {resourceClaimName: a}}]}
+    expect: {outcome: deny, rules: [dra-legacy-fields]}
+  - name: an inline template
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec: {containers: [{name: c, image: i}], resourceClaims: [{name: a, template: {}}]}
+    expect: {outcome: deny, rules: [dra-legacy-fields], message: resourceClaimTemplateName}
+  - name: only the apiVersion was changed
+    object:
+      apiVersion: resource.k8s.io/v1
+      kind: ResourceClaim
+      metadata: {name: a}
+      spec: {devices: {requests: [{name: a, deviceClassName: c}]}}
+    expect: {outcome: deny, rules: [dra-legacy-fields]}
+  - name: the same in a slice
+    object: {apiVersion: resource.k8s.io/v1, kind: ResourceSlice, metadata: {name: a}, spec: {devices: [{name: d, basic: {}}]}}
+    expect: {outcome: deny, rules: [dra-legacy-fields]}
+  - name: a policy in the pod spec
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec: {containers: [{name: c, image: i}], seLinuxChangePolicy: Recursive}
+    expect: {outcome: deny, rules: [selinux-change-policy], message: spec.securityContext.seLinuxChangePolicy}
+  - name: a policy in a Deployment's spec
+    object:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: a}
+      spec:
+        seLinuxChangePolicy: Recursive
+        template: {metadata: {labels: {app: a}}, spec: {containers: [{name: c, image: i}]}}
+    expect: {outcome: deny, rules: [selinux-change-policy]}
+  - name: a policy on a container
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec: {containers: [{name: c, image: i, securityContext: {seLinuxChangePolicy: Recursive}}]}
+    expect: {outcome: deny, rules: [selinux-change-policy]}
+  - name: a miscased key
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec: {containers: [{name: c, image: i}], securityContext: {selinuxChangePolicy: Recursive}}
+    expect: {outcome: deny, rules: [selinux-change-policy]}
+  - name: another change policy
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec: {containers: [{name: c, image: i}], securityContext: {fsGroupChangePolicy: Always}}
+    expect: {outcome: allow}
+  - name: a custom resource's own field
+    object:
+      apiVersion: example.com/v1
+      kind: App
+      metadata: {name: a}
+      spec: {seLinuxChangePolicy: Recursive, pod: {containers: [{name: c, image: i}]}}
+    expect: {outcome: allow}
+  - name: a patch without an image
+    object:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: a}
+      spec:
+        template: {metadata: {labels: {app: a}}, spec: {containers: [{name: c, resources: {limits: {nvidia.com/gpu: 1}}}]}}
+    expect: {outcome: allow}
+  - name: a patch without labels or a selector
+    object:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: a}
+      spec: {template: {spec: {containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]}}}
+    expect: {outcome: allow}
+  - name: a waiver
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a, annotations: {waive.devicegate.io/one-device-path: "a test of both"}}
+      spec:
+        containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]
+        resourceClaims: [{name: gpu, resourceClaimTemplateName: gpu}]
+    expect: {outcome: allow}
+  - name: a template that the files do not have
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec: {containers: [{name: c, image: i}], resourceClaims: [{name: gpu, resourceClaimTemplateName: gpu}]}
+    expect: {outcome: allow}
+  - name: the day before an exception ends
+    date: "2027-02-28"
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: trial}
+      spec:
+        containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]
+        resourceClaims: [{name: gpu, resourceClaimTemplateName: gpu}]
+    expect: {outcome: allow}
+  - name: the day on which it ends
+    date: "2027-03-01"
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: trial}
+      spec:
+        containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]
+        resourceClaims: [{name: gpu, resourceClaimTemplateName: gpu}]
+    expect: {outcome: deny, rules: [one-device-path]}

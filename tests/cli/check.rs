@@ -1,0 +1,265 @@
+//! Finding and reading manifests.
+
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::support::objects::*;
+use crate::support::program::{BINARY, Folder, Output};
+use crate::support::{items, repository, text};
+
+pub fn example(name: &str) -> String {
+    std::fs::read_to_string(repository("examples/try").join(name)).unwrap()
+}
+
+/// The file, line and rule of each finding.
+fn found(output: &Output) -> Vec<String> {
+    items(&output.json()["findings"])
+        .iter()
+        .map(|f| format!("{}:{} {}", text(&f["file"]), f["line"], text(&f["rule"])))
+        .collect()
+}
+
+pub fn utf16(text: &str, big_endian: bool) -> Vec<u8> {
+    text.encode_utf16().flat_map(if big_endian { u16::to_be_bytes } else { u16::to_le_bytes }).collect()
+}
+
+#[test]
+fn reports_the_documented_json() {
+    let folder = Folder::new();
+    folder.write("pod.yaml", example("mixed-pod.yaml"));
+    folder.write("broken.yaml", "a: 1\nb: [\n");
+    let report = folder.run("check . -o json -n ml").exits(2).json();
+    let object = json!({"apiVersion": "v1", "kind": "Pod", "namespace": "ml", "name": "trainer"});
+    let finding = json!({"rule": "one-device-path", "outcome": "deny", "object": object, "field": "spec.resourceClaims[0]", "file": "pod.yaml", "line": 8, "column": 7, "hint": "keep one of the two"});
+    assert_eq!(
+        (&report["objects"], merged(report["findings"][0].clone(), json!({"message": null}))),
+        (&json!(1), finding)
+    );
+    assert_eq!(
+        (&report["errors"][0]["file"], &report["errors"][0]["line"]),
+        (&json!("broken.yaml"), &json!(2))
+    );
+}
+
+#[test]
+fn the_exit_code_follows_the_outcome() {
+    let (folder, surging, mixed) =
+        (Folder::new(), example("surging-deployment.yaml"), example("mixed-pod.yaml"));
+    for (input, flags, code) in [
+        (&surging, "", 0),
+        (&surging, "--fail-on warn", 1),
+        (&mixed, "", 1),
+        (&mixed, "--mode audit --fail-on warn", 0),
+        (&mixed, "--fail-on never", 0),
+    ] {
+        folder.pipe(&format!("check - {flags}"), input).exits(code);
+    }
+    folder.pipe("check -", "# nothing\n---\n").exits(2).says("found no Kubernetes object");
+    folder.pipe("check - --allow-empty", "a: 1").exits(0);
+    folder.run("check missing.yaml").exits(2).says("missing.yaml: cannot open it");
+}
+
+#[test]
+fn a_file_as_people_save_it_reads_like_a_clean_one() {
+    let (folder, clean) = (Folder::new(), example("mixed-pod.yaml").replace("Denied", "Refusé"));
+    let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    let expected = folder.pipe("check - -o json", &clean).exits(1).stdout;
+    for saved in [
+        windows.clone().into_bytes(),
+        utf16(&windows, false),
+        utf16(&windows, true),
+        utf16(&clean, false),
+        windows.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
+        clean.chars().map(|c| c as u8).collect(),
+        clean.replace('\n', "\r").into_bytes(),
+        clean.replace('\n', " \t\n").into_bytes(),
+        clean.trim_end().into(),
+        (clean.clone() + "...\n\n--- \n# end\n").into_bytes(),
+    ] {
+        assert_eq!(
+            folder.pipe("check - -o json", &saved).stdout,
+            expected,
+            "{}",
+            String::from_utf8_lossy(&saved)
+        );
+        folder.pipe("check -", &saved).exits(1).says("<stdin>:8:7");
+    }
+}
+
+#[test]
+fn no_wrapping_hides_a_violation() {
+    let (folder, bad, good) = (Folder::new(), pod("bad", mixed()), pod("good", asking(&[], &[])));
+    let bare = merged(bad.clone(), json!({"apiVersion": null, "kind": null}));
+    let list = |kind, items: Value| json!({"apiVersion": "v1", "kind": kind, "items": items});
+    for (input, line) in [
+        (format!("{good}\n--- # comment\n{bad}"), 3),
+        (format!("{good}\n--- \n\n---\n{bad}"), 5),
+        (format!("{good}\n\u{feff}---\n{bad}"), 3),
+        (format!("%YAML 1.1\n---\n{good}\n...\n{bad}"), 5),
+        (format!("{good}\n{good}{bad}\n"), 2),
+        (list("List", json!([good, list("List", json!([bad]))])).to_string(), 1),
+        (list("PodList", json!([bare])).to_string(), 1),
+        (json!([good, bad]).to_string(), 1),
+        (
+            format!(
+                "apiVersion: v1\nkind: Secret\nstringData:\n  a: |\n    -----BEGIN X-----\n    ---\n---\n{bad}"
+            ),
+            8,
+        ),
+        (bad.to_string().replace("\"bad\"", r#""\ud83d\ude00\/""#).replace(',', ",\t"), 1),
+        (format!("{}{bad}", format!("{good}\n---\n").repeat(1100)), 2201),
+    ] {
+        assert_eq!(
+            found(&folder.pipe("check - -o json", &input).exits(1)),
+            [format!("<stdin>:{line} one-device-path")],
+            "{input}"
+        );
+    }
+}
+
+#[test]
+fn a_broken_document_hides_no_other_and_bad_input_names_its_place() {
+    let folder = Folder::new();
+    let both = folder.pipe("check - -o json", format!("a: [\n---\n{}", example("mixed-pod.yaml"))).exits(2);
+    assert_eq!(found(&both), ["<stdin>:10 one-device-path"]);
+    let bomb: String = (1..30)
+        .map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9)))
+        .collect();
+    for (input, cause) in [
+        (
+            example("mixed-pod.yaml").replace("claims: [{name: gpu}]", "claims: gpu"),
+            "<stdin>:14:9: cannot read this Pod: spec.containers[0].resources.claims",
+        ),
+        (
+            example("mixed-pod.yaml").replace("apiVersion: v1\n", ""),
+            "<stdin>:2:1: this object has no apiVersion",
+        ),
+        (
+            example("v1beta1-claim.yaml").replace("- name: gpu", "- name: [gpu]"),
+            "<stdin>:9:9: cannot read this ResourceClaim",
+        ),
+        ("a:\n\tb: 1\n".to_owned(), "<stdin>:2:"),
+        ("a: *missing".to_owned(), "<stdin>:1:4"),
+        ("a: &a [*a]".to_owned(), "holds itself"),
+        ("a: 1\n\0\0\0".to_owned(), "not text"),
+        (format!("a0: &a0 x\n{bomb}"), "aliases expand this document past the limit"),
+        ("[".repeat(100_000), "limit"),
+        ("- ".repeat(100_000), "limit"),
+    ] {
+        folder.pipe("check -", input).exits(2).says(cause);
+    }
+    std::fs::File::create(folder.path("huge.yaml")).unwrap().set_len(257 << 20).unwrap();
+    folder.run("check huge.yaml").exits(2).says("limit of 256 MiB");
+}
+
+#[test]
+fn walks_a_folder_as_git_sees_it_and_counts_what_it_skips() {
+    let (folder, mixed) = (Folder::new(), example("mixed-pod.yaml"));
+    for name in ["b.YML", ".hidden/a.yaml", "ignored/a.yaml", "notes.txt"] {
+        folder.write(name, &mixed);
+    }
+    folder.write(".gitignore", "ignored/\n");
+    folder.write("chart/Chart.yaml", "apiVersion: v2\nname: chart\n");
+    folder.write("chart/templates/pod.yaml", mixed.replace("trainer", "x-{{ .Release.Name }}"));
+    folder.write("patch.json", r#"[{"op": "remove", "path": "/spec"}]"#);
+    std::os::unix::fs::symlink(".", folder.path("loop")).unwrap();
+    let output = folder.run("check . b.YML -o json").exits(1);
+    assert_eq!(found(&output), [".hidden/a.yaml:8 one-device-path", "b.YML:8 one-device-path"]);
+    assert_eq!(output.json()["skipped"], json!({"templates": 1, "documents": 2}));
+    folder.run("check ignored/a.yaml").exits(1);
+    folder.run("check chart/templates/pod.yaml").exits(2).says("helm template ./chart | devicegate check -");
+    folder
+        .pipe("check -", "{{- if .Values.on }}\na: 1\n{{- end }}\n")
+        .exits(2)
+        .says("unrendered Helm template");
+    // Braces alone make no template, or a broken file could hide behind an alert rule.
+    folder.write("alerts.yaml", "summary: '{{ $labels.pod }}'\nbroken: [\n");
+    folder.run("check .").exits(2).says("alerts.yaml:2");
+}
+
+#[test]
+fn all_inputs_are_the_facts_and_the_nearest_definition_wins() {
+    let (folder, user) = (Folder::new(), pod("a", asking(&[GPU], &["thing"])));
+    let template = |class| dra("v1", "ResourceClaimTemplate", "thing", class);
+    folder.write("a/pod.yaml", user.to_string());
+    folder.write("a/template.yaml", template("dra.net").to_string());
+    folder.run("check a/pod.yaml").exits(1);
+    folder.run("check a").exits(0);
+    folder.write("b.yaml", format!("{}\n---\n{user}", template("gpu.nvidia.com")));
+    assert_eq!(found(&folder.run("check b.yaml a -o json")), ["b.yaml:3 one-device-path"]);
+
+    folder.write(
+        "pinned.yaml",
+        namespace("default", json!({"devicegate.io/device-path": "claim", "devicegate.io/mode": "of"}))
+            .to_string(),
+    );
+    folder
+        .pipe("check a pinned.yaml -", namespace("default", json!({})).to_string())
+        .exits(1)
+        .says("pinned-device-path")
+        .says("counts for nothing");
+}
+
+#[test]
+fn a_listed_kustomize_patch_is_not_judged_for_what_it_lacks() {
+    let folder = Folder::new();
+    folder.write("patches/gpu.yaml", example("surging-deployment.yaml"));
+    folder.run("check patches --fail-on warn").exits(1);
+    folder.write("kustomization.yaml", "patches:\n  - path: patches/gpu.yaml\n");
+    folder.run("check patches --fail-on warn").exits(0);
+}
+
+#[test]
+fn a_waiver_needs_a_known_rule_and_a_reason_and_counts_in_files_alone() {
+    let waived = |rule: &str, reason: &str| {
+        merged(
+            pod("a", mixed()),
+            json!({"metadata": {"annotations": {format!("waive.devicegate.io/{rule}"): reason}}}),
+        )
+    };
+    let check = |object: Value| Folder::new().pipe("check -", object.to_string());
+    check(waived("one-device-path", "a trial")).exits(0).says("1 waived");
+    check(waived("one-device-path", " ")).exits(2).says("needs a reason");
+    check(waived("one-device", "a trial")).exits(2).says("did you mean \"one-device-path\"");
+    check(review(&waived("one-device-path", "a trial"))).exits(1);
+}
+
+#[test]
+fn an_owner_counts_only_when_it_is_among_the_inputs() {
+    let owner = merged(workload("StatefulSet", "db", mixed()), json!({"metadata": {"uid": "u"}}));
+    let reference = json!([{"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "db", "uid": "u", "controller": true}]);
+    let owned = merged(pod("db-0", mixed()), json!({"metadata": {"ownerReferences": reference}}));
+    assert_eq!(
+        found(&Folder::new().pipe("check - -o json", format!("{owned}\n{owner}")).exits(1)),
+        ["<stdin>:2 one-device-path"]
+    );
+    Folder::new().pipe("check -", owned.to_string()).exits(1);
+}
+
+#[test]
+fn a_closed_pipe_is_no_panic_and_keeps_the_exit_code() {
+    let folder = Folder::new();
+    folder.write("many.yaml", (example("mixed-pod.yaml") + "---\n").repeat(500));
+    for (arguments, code) in [
+        ("check many.yaml", 1),
+        ("check many.yaml -o sarif", 1),
+        ("export --form webhook --url https://a", 0),
+        ("completions zsh", 0),
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = folder
+            .command(BINARY)
+            .args(arguments.split(' '))
+            .stdout(writer)
+            .stderr(Stdio::piped())
+            .output()
+            .unwrap();
+        assert_eq!(
+            (output.status.code(), String::from_utf8_lossy(&output.stderr)),
+            (Some(code), "".into()),
+            "{arguments}"
+        );
+    }
+}

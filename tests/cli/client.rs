@@ -1,0 +1,233 @@
+//! The server and the audit as clients of an API server that misbehaves.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::support::mock_api::{Call, MockApi, Reply, kubeconfig};
+use crate::support::objects::*;
+use crate::support::program::{BINARY, Folder, Output};
+use crate::support::server::Server;
+use crate::support::{assert_contains, items, text, wait_for, wait_until};
+
+const NAMESPACES: &str = "/api/v1/namespaces";
+
+fn serve(api: &MockApi) -> Server {
+    Server::start(&format!("--kubeconfig {}", api.kubeconfig))
+}
+
+fn audit(api: &MockApi, flags: &str) -> Output {
+    Folder::new().run(&format!("audit --kubeconfig {} {flags}", api.kubeconfig))
+}
+
+fn is_allowed(server: &Server, namespace: &str, spec: Value) -> bool {
+    server.review("/validate", &review(&within(namespace, pod("a", spec))))["allowed"] == true
+}
+
+fn disabled(name: &str) -> Value {
+    namespace(name, json!({"devicegate.io/mode": "disabled"}))
+}
+
+fn lists(api: &MockApi, path: &str) -> Vec<Call> {
+    api.calls_to(path).into_iter().filter(|call| !call.is_watch()).collect()
+}
+
+/// A cluster in which `fault` may answer the calls for namespaces.
+fn faulty(
+    objects: Vec<Value>,
+    fault: impl Fn(&Call, usize) -> Option<Reply> + Send + Sync + 'static,
+) -> MockApi {
+    MockApi::start(move |call, earlier| {
+        (call.path == NAMESPACES)
+            .then(|| fault(call, earlier))
+            .flatten()
+            .unwrap_or_else(|| call.answer_from(&objects))
+    })
+}
+
+#[test]
+fn lists_in_pages_and_watches_from_where_the_list_ended() {
+    let api = MockApi::holding((0..1200).map(|index| disabled(&format!("n{index}"))).collect());
+    assert!(is_allowed(&serve(&api), "n1199", mixed()));
+    assert_eq!(Vec::from_iter(lists(&api, NAMESPACES).iter().map(|call| &*call.query["limit"])), ["500"; 3]);
+    assert_eq!(
+        api.calls_to(NAMESPACES).iter().find(|call| call.is_watch()).unwrap().query["resourceVersion"],
+        "7"
+    );
+}
+
+#[test]
+fn honours_retry_after_on_lists_and_watches() {
+    let api = faulty(Vec::new(), |_, earlier| (earlier == 0).then_some(Reply::Status(429, Some(2))));
+    let _server = serve(&api);
+    let calls =
+        wait_for("the second watch", || Some(api.calls_to(NAMESPACES)).filter(|calls| calls.len() == 4));
+    assert!(calls.chunks(2).all(|pair| pair[1].at - pair[0].at >= Duration::from_secs(2)));
+}
+
+#[test]
+fn backs_off_and_is_not_ready_until_it_has_listed() {
+    let is_well = Arc::new(AtomicBool::new(false));
+    let well = is_well.clone();
+    let api =
+        faulty(Vec::new(), move |_, _| (!well.load(Ordering::Relaxed)).then_some(Reply::Status(500, None)));
+    let folder = Folder::new();
+    let mut command = folder.command(BINARY);
+    command.args([
+        "serve",
+        "--listen=127.0.0.1:0",
+        "--admin-listen=127.0.0.1:0",
+        "--kubeconfig",
+        &api.kubeconfig,
+    ]);
+    let server = Server::spawn(folder, command);
+    let calls = wait_for("four attempts", || Some(lists(&api, NAMESPACES)).filter(|calls| calls.len() >= 4));
+    assert!(
+        calls
+            .windows(2)
+            .zip([200, 400, 800])
+            .all(|(pair, least)| pair[1].at - pair[0].at >= Duration::from_millis(least))
+    );
+    assert_eq!(server.admin_get("/readyz").status, 503);
+    is_well.store(true, Ordering::Relaxed);
+    assert_eq!(server.ready().logged("cannot watch").len(), 1);
+}
+
+#[test]
+fn applies_events_and_lists_afresh_after_410() {
+    let event = |kind: &str, object| json!({"type": kind, "object": object});
+    let api = faulty(Vec::new(), move |call, earlier| match (call.is_watch(), earlier) {
+        (false, 0) => Some(call.answer_from(&[disabled("stale")])),
+        (true, 0) => Some(Reply::Events(vec![event(
+            "ERROR",
+            json!({"kind": "Status", "code": 410, "message": "too old"}),
+        )])),
+        (false, _) => Some(call.answer_from(&[disabled("listed"), disabled("deleted")])),
+        (true, _) => Some(Reply::Events(vec![
+            event("DELETED", disabled("deleted")),
+            event("ADDED", disabled("added")),
+        ])),
+    });
+    let server = serve(&api);
+    wait_until("the last event", || is_allowed(&server, "added", mixed()));
+    assert_eq!(
+        ["listed", "stale", "deleted"].map(|name| is_allowed(&server, name, mixed())),
+        [true, false, false]
+    );
+}
+
+#[test]
+fn a_missing_permission_is_one_line_and_a_metric() {
+    let api = MockApi::start(|call, _| {
+        if call.path.ends_with("/pods") { Reply::Status(403, None) } else { call.answer_from(&[]) }
+    });
+    let server = serve(&api);
+    wait_until("further attempts", || api.calls_to("/pods").len() >= 3);
+    assert_eq!((server.logged("no permission").len(), server.logged("does not serve").len()), (1, 1));
+    assert_eq!(
+        ["pods", "namespaces"]
+            .map(|resource| server.metric(&format!("devicegate_facts_available{{resource=\"{resource}\"}}"))),
+        [0.0, 1.0]
+    );
+    assert!(!is_allowed(&server, "default", mixed()));
+}
+
+#[test]
+fn looks_up_once_what_the_view_lacks_and_gives_up_in_time() {
+    let unlisted = [
+        dra("v1", "ResourceClaimTemplate", "rdma", "big"),
+        dra("v1", "DeviceClass", "big", "gpu.nvidia.com"),
+        disabled("new"),
+    ];
+    let api = MockApi::start(move |call, _| match call.query.is_empty() {
+        true if call.path.ends_with("/nic") => Reply::Events(Vec::new()),
+        true => call.answer_from(&unlisted),
+        false => call.answer_from(&[]),
+    });
+    let server = serve(&api);
+    assert!(!is_allowed(&server, "default", asking(&[GPU], &["rdma"])));
+    assert_eq!(
+        (api.calls_to("/resourceclaimtemplates/rdma").len(), api.calls_to("/deviceclasses/big").len()),
+        (1, 1)
+    );
+    assert!(is_allowed(&server, "new", mixed()));
+    assert!(is_allowed(&server, "default", asking(&[GPU], &["nic"])));
+}
+
+#[test]
+fn a_misspelt_label_draws_a_warning_but_not_in_a_dry_run() {
+    let api = MockApi::holding(vec![namespace("default", json!({"devicegate.io/mode": "disbaled"}))]);
+    let warnings = |flags| {
+        Server::start(&format!("--kubeconfig {} {flags}", api.kubeconfig))
+            .review("/validate", &review(&pod("a", asking(&[], &[]))))["warnings"]
+            .clone()
+    };
+    assert_contains(text(&warnings("")[0]), r#"did you mean "disabled"?"#);
+    assert_eq!(warnings("--mode audit"), Value::Null);
+}
+
+#[test]
+fn an_audit_names_what_kept_it_from_seeing_everything() {
+    Folder::new().run("audit").exits(2).says("found no cluster");
+    audit(&MockApi::start(|_, _| Reply::Status(401, None)), "").exits(2).says("may have expired");
+    audit(&MockApi::holding(Vec::new()), "-n typo").exits(2).says("no namespace \"typo\"");
+
+    let api = MockApi::start(|call, _| {
+        if call.path.ends_with("/statefulsets") { Reply::Status(403, None) } else { call.answer_from(&[]) }
+    });
+    let report = audit(&api, "").exits(2).says("INCOMPLETE").says("cannot list statefulsets.apps");
+    assert!(!report.stdout.contains("no findings"));
+    assert_eq!(audit(&api, "-o json").exits(2).json()["complete"], false);
+    audit(&api, "--write-reports").exits(2).says("wrote no Reports");
+
+    let (folder, closed) =
+        (Folder::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    folder.write("config", kubeconfig(json!({"server": format!("http://{closed}")}), json!({})).to_string());
+    folder.run("audit --kubeconfig config").exits(2).says("cannot reach the API server at http://127.0.0.1");
+    folder.run("verify --kubeconfig config --context other").exits(2).says("other");
+}
+
+#[test]
+fn an_audit_begins_an_expired_list_anew_and_counts_nothing_twice() {
+    let api = faulty((0..700).map(|index| disabled(&format!("n{index}"))).collect(), |_, earlier| {
+        (earlier == 1).then_some(Reply::Status(410, None))
+    });
+    assert_eq!(audit(&api, "-o json").exits(0).json()["objects"], 700);
+    let read: Vec<_> = api
+        .calls_to("")
+        .into_iter()
+        .filter(|call| call.path.contains("secrets") || call.path.contains("configmaps"))
+        .collect();
+    assert!(
+        read.len() == 2 && read.iter().all(|call| call.query["fieldSelector"].contains("kube-proxy")),
+        "{read:?}"
+    );
+}
+
+#[test]
+fn an_audit_follows_kubeconfig_and_runs_its_exec_plugin() {
+    let (api, folder) = (MockApi::holding(Vec::new()), Folder::new());
+    let credential = json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": "from-plugin"}});
+    let exec = json!({"apiVersion": "client.authentication.k8s.io/v1", "command": "echo", "args": [credential.to_string()], "interactiveMode": "Never"});
+    let config = folder.write(
+        "config",
+        kubeconfig(json!({"server": format!("http://{}", api.address)}), json!({"exec": exec})).to_string(),
+    );
+    Output::of(folder.command(BINARY).arg("audit").env("KUBECONFIG", config), b"").exits(0);
+    assert_eq!(api.calls_to(NAMESPACES)[0].authorization, "Bearer from-plugin");
+}
+
+#[test]
+fn the_html_page_keeps_names_as_text_and_loads_nothing() {
+    let hostile = "<script>\"&</style>";
+    let api = MockApi::holding(vec![within(hostile, pod(hostile, mixed()))]);
+    let page = audit(&api, "-o html").exits(1).stdout;
+    assert_contains(&page, "&lt;script&gt;&quot;&amp;&lt;/style&gt;");
+    assert!(["<script", "src=", "href=", "url("].iter().all(|part| !page.contains(part)));
+    assert_eq!(
+        items(&audit(&api, "-o json --fail-on never").exits(0).json()["answers"]["wouldDeny"]).len(),
+        1
+    );
+}

@@ -1,0 +1,146 @@
+//! Writing the mirror. That it loads and agrees is shown by tests/loader and the cluster suite.
+
+use serde_json::{Value, json};
+
+use crate::support::program::Folder;
+use crate::support::{documents, items, text};
+
+fn kinds_and_actions(yaml: &str, rule: &str) -> Vec<String> {
+    let of_rule =
+        documents(yaml).into_iter().filter(|object| text(&object["metadata"]["name"]).contains(rule));
+    of_rule
+        .map(|object| {
+            object["spec"]["validationActions"][0].as_str().unwrap_or(text(&object["kind"])).to_owned()
+        })
+        .collect()
+}
+
+#[test]
+fn check_finds_drift_and_an_export_replaces_what_was_there() {
+    let folder = Folder::new();
+    folder.run("export --out m --check").exits(1);
+    assert!(!folder.path("m").exists());
+    folder
+        .run("export --out m --url https://gate.example.com")
+        .exits(0)
+        .says("ManifestBasedAdmissionControlConfig")
+        .says("CEL cannot look claims up");
+    folder.run("export --out m --url https://gate.example.com/ --check").exits(0);
+    folder
+        .run("export --out m --mode audit --check")
+        .exits(1)
+        .says("m/mutating/devicegate.yaml is out of date");
+    folder.write("m/validating/kustomization.yaml", "resources: []");
+    folder.run("export --out m --mode audit").exits(0).says("will load m/validating/kustomization.yaml too");
+    for emptied in ["mutating", "validating-webhook", "mutating-webhook"] {
+        assert_eq!(
+            (
+                folder.read(&format!("m/{emptied}/devicegate.yaml")),
+                folder.path("m").join(emptied).read_dir().unwrap().count()
+            ),
+            (String::new(), 1)
+        );
+    }
+}
+
+#[test]
+fn a_mutation_that_is_not_enforced_becomes_a_validating_policy() {
+    let export = |flags: &str| {
+        kinds_and_actions(
+            &Folder::new().run(&format!("export --form api {flags}")).exits(0).stdout,
+            "gpu-max-surge",
+        )
+    };
+    assert_eq!(
+        export(""),
+        [
+            "ValidatingAdmissionPolicy",
+            "Warn",
+            "Audit",
+            "MutatingAdmissionPolicy",
+            "MutatingAdmissionPolicyBinding"
+        ]
+    );
+    assert_eq!(export("--mode warn"), ["ValidatingAdmissionPolicy", "Warn", "Audit"]);
+    assert_eq!(export("--mode audit"), ["ValidatingAdmissionPolicy", "Audit"]);
+    assert!(export("--beside-webhook").is_empty() && export("--mode disabled").is_empty());
+}
+
+#[test]
+fn the_api_form_suits_the_version_and_has_no_static_names() {
+    for (version, expected) in [("1.34", "v1beta1"), ("v1.36.2", "v1")] {
+        let yaml =
+            Folder::new().run(&format!("export --form api --kubernetes-version {version}")).exits(0).stdout;
+        assert_eq!(
+            documents(&yaml).last().unwrap()["apiVersion"],
+            format!("admissionregistration.k8s.io/{expected}")
+        );
+        assert!(!yaml.contains("static.k8s.io") && !yaml.contains("param"));
+    }
+}
+
+#[test]
+fn expiry_is_told_and_an_expired_exception_is_left_out() {
+    let folder = Folder::new();
+    let exception = |name, expires| json!({"rules": ["one-device-path"], "name": name, "reason": name, "expires": expires});
+    folder.policy(
+        &json!({"exceptions": [exception("bygone", "2020-01-01"), exception("future", "2999-01-01")]}),
+    );
+    let output = folder
+        .run("export --form api --policy policy.yaml")
+        .exits(0)
+        .says("\"bygone\" expired on 2020-01-01")
+        .says("export again on 2999-01-01");
+    assert!(output.stdout.contains("'future'") && !output.stdout.contains("bygone"));
+}
+
+#[test]
+fn webhooks_name_exact_resources_and_a_dry_run_never_fails_closed() {
+    let hooks = |flags: &str| -> Vec<Value> {
+        let yaml = Folder::new()
+            .run(&format!("export --form webhook --url https://gate.example.com {flags}"))
+            .exits(0)
+            .stdout;
+        documents(&yaml).iter().flat_map(|configuration| items(&configuration["webhooks"]).to_vec()).collect()
+    };
+    for hook in hooks("") {
+        assert!(
+            hook["timeoutSeconds"] == 3
+                && hook["sideEffects"] == "None"
+                && !hook["rules"].to_string().contains('*')
+        );
+        assert_eq!(hook["failurePolicy"] == "Fail", text(&hook["name"]).contains("-closed."));
+        assert_eq!(
+            hook["namespaceSelector"].to_string().contains("kube-system"),
+            !text(&hook["name"]).starts_with("cluster")
+        );
+    }
+    for flags in ["--mode audit", "--mode warn", "--failure-policy Ignore"] {
+        assert!(
+            !hooks(flags).is_empty() && hooks(flags).iter().all(|hook| hook["failurePolicy"] == "Ignore")
+        );
+    }
+}
+
+#[test]
+fn refuses_what_would_stop_an_api_server() {
+    let folder = Folder::new();
+    folder.write("key.pem", "-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n");
+    folder.policy(
+        &json!({"exempt": {"users": Vec::from_iter((0..10_000).map(|index| format!("person-{index}")))}}),
+    );
+    for (flags, why) in [
+        ("", "--out DIR"),
+        ("--out m --install-dir relative", "absolute"),
+        ("--out m --url http://a", "https://"),
+        ("--out m --url https://a?b", "no user, query"),
+        ("--out m --url https://a --ca-file key.pem", "no certificate"),
+        ("--out m --kubernetes-version 1.34", "use --form api"),
+        ("--out m --policy policy.yaml", "longer than"),
+        ("--form webhook", "needs --url"),
+        ("--form api --check", "--form static"),
+    ] {
+        folder.run(&format!("export {flags}")).exits(2).says(why);
+        assert!(!folder.path("m").exists());
+    }
+}

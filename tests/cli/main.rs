@@ -1,0 +1,19 @@
+//! The built binary, used as a person, a CI job or an API server would use it.
+#![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod cases;
+mod certificates;
+mod check;
+mod client;
+mod docs;
+mod export;
+mod fix;
+mod formats;
+mod operation;
+mod policy;
+mod resilience;
+mod suites;
+mod webhook;

@@ -1,0 +1,303 @@
+//! The chart, installed, with the binary run as its pods would run it.
+
+use std::net::{TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+
+use crate::admission::assert_denied;
+use crate::support::control_plane::Cluster;
+use crate::support::kubelet::{Kubelet, add_node};
+use crate::support::objects::*;
+use crate::support::program::{BINARY, Folder, Output};
+use crate::support::server::Server;
+use crate::support::{assert_contains, items, repository, text, wait_for, wait_until};
+
+const NAMESPACE: &str = "gate";
+
+fn ours(api_version: &str, kind: &str, name: &str) -> Value {
+    within(NAMESPACE, json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}}))
+}
+
+fn helm(cluster: &Cluster, verb: &str, flags: &str) -> Output {
+    cluster
+        .run(
+            "helm",
+            &format!(
+                "{verb} devicegate {} -n {NAMESPACE} {flags}",
+                repository("charts/devicegate").display()
+            ),
+            "",
+        )
+        .exits(0)
+}
+
+fn install(flags: &str) -> Cluster {
+    let cluster = Cluster::start().with_controllers("*");
+    cluster.create_namespace(NAMESPACE, json!({"pod-security.kubernetes.io/enforce": "restricted", "pod-security.kubernetes.io/warn": "restricted"}));
+    assert!(!helm(&cluster, "install", flags).stderr.contains("PodSecurity"));
+    cluster
+}
+
+/// The container's command, with its volume in `folder` and nothing but its service account's token.
+fn as_pod(cluster: &Cluster, folder: &Folder, pod_spec: &Value, address: &str) -> std::process::Command {
+    let account = text(&pod_spec["serviceAccountName"]);
+    let token = cluster.kubectl(&format!("create token {account} -n {NAMESPACE}")).exits(0).stdout;
+    folder.write(
+        "policy.yaml",
+        text(&cluster.read(&ours("v1", "ConfigMap", "devicegate"))["data"]["policy.yaml"]),
+    );
+    let mut command = folder.command(BINARY);
+    let arguments = items(&pod_spec["containers"][0]["args"]).iter();
+    command.args(arguments.map(|argument| {
+        text(argument).replace("/etc/devicegate/policy/", "").replace("=:", &format!("={address}:"))
+    }));
+    command.arg("--kubeconfig").arg(cluster.kubeconfig_with(account, token.trim()));
+    command
+}
+
+fn replica(cluster: &Cluster, address: &str) -> Server {
+    let folder = Folder::new();
+    let command = as_pod(
+        cluster,
+        &folder,
+        &cluster.read(&ours("apps/v1", "Deployment", "devicegate"))["spec"]["template"]["spec"],
+        address,
+    );
+    Server::spawn(folder, command)
+}
+
+fn service_address(cluster: &Cluster) -> String {
+    text(&cluster.read(&ours("v1", "Service", "devicegate"))["spec"]["clusterIP"]).to_owned()
+}
+
+#[test]
+fn installs_upgrades_fails_narrowly_and_uninstalls() {
+    let cluster = install(
+        "--set audit.enabled=true --set audit.writeReports=true --set networkPolicy.enabled=true --set mode=audit",
+    );
+    let own_pods = || cluster.list(&format!("/api/v1/namespaces/{NAMESPACE}/pods"));
+    wait_until("Pod Security to admit our pods", || own_pods().len() == 2);
+    let server = replica(&cluster, &service_address(&cluster)).ready();
+    wait_until("a call", || {
+        cluster.dry_run(&pod("a", mixed())).ok().warnings.is_empty()
+            && server.metric("devicegate_findings_total") > 0.0
+    });
+    assert_eq!(server.metric("devicegate_facts_available"), 9.0);
+    drop(server);
+
+    cluster.define("openreports.io/v1alpha1", "Report", "Namespaced");
+    cluster.define("openreports.io/v1alpha1", "ClusterReport", "Cluster");
+    let old = cluster.create(&deployment("old", 0, recreate(), mixed()));
+    let (folder, job) = (Folder::new(), cluster.read(&ours("batch/v1", "CronJob", "devicegate-audit")));
+    Output::of(
+        &mut as_pod(&cluster, &folder, &job["spec"]["jobTemplate"]["spec"]["template"]["spec"], ""),
+        b"",
+    )
+    .exits(0)
+    .says("one-device-path");
+    assert_eq!(cluster.list("/apis/openreports.io/v1alpha1/reports").len(), 1);
+
+    let secret = cluster.read(&ours("v1", "Secret", "devicegate-certificates"))["data"].take();
+    helm(&cluster, "upgrade", "--reset-values");
+    let server = replica(&cluster, &service_address(&cluster)).ready();
+    cluster.settle();
+    assert_eq!(cluster.read(&ours("v1", "Secret", "devicegate-certificates"))["data"], secret);
+    cluster.devicegate("verify").exits(0).says("denied by the webhook");
+    cluster.delete(&ours("v1", "Secret", "devicegate-certificates")).ok();
+    wait_until("the Secret to be restored", || {
+        cluster.read(&ours("v1", "Secret", "devicegate-certificates"))["data"] == secret
+    });
+
+    let labelled = mounting("data", &["s0:c1"], Some("Recursive"));
+    let network = cluster.create(&workload(
+        "DaemonSet",
+        "cni",
+        merged(labelled.clone(), json!({"volumes": [{"name": "data", "hostPath": {"path": "/"}}]})),
+    ));
+    let claim = cluster.create(&dra("v1", "ResourceClaim", "claim", "gpu"));
+    drop(server);
+    assert_only_the_first_group_fails(&cluster, [old, network, claim]);
+    cluster
+        .send("DELETE", &format!("/api/v1/namespaces/{NAMESPACE}/pods?gracePeriodSeconds=0"), &Value::Null)
+        .ok();
+    wait_until("our own pods to come back", || own_pods().len() >= 2);
+
+    cluster.run("helm", &format!("uninstall devicegate -n {NAMESPACE}"), "").exits(0);
+    wait_until("nothing to block a request", || cluster.dry_run(&pod("a", mixed())).status == 201);
+    let left = cluster.kubectl("get validatingwebhookconfigurations,mutatingwebhookconfigurations,clusterroles,priorityclasses,secrets -A -o name").exits(0);
+    assert!(!left.stdout.contains("devicegate"), "{left:?}");
+}
+
+fn assert_only_the_first_group_fails(cluster: &Cluster, [old, network, claim]: [Value; 3]) {
+    let _kubelet = Kubelet::start(cluster);
+    add_node(cluster, "node", 8);
+    cluster.create_namespace("off", json!({"devicegate.io/mode": "disabled"}));
+    cluster.create_namespace("watched", json!({"devicegate.io/mode": "warn"}));
+    cluster.create_namespace("moved", json!({"devicegate.io/device-path": "claim"}));
+    let gpu = || asking(&[GPU], &[]);
+    let first_group = [
+        pod("a", mixed()),
+        pod("a", mounting("data", &["s0:c1"], None)),
+        workload("Deployment", "a", gpu()),
+        dra("v1beta1", "ResourceClaim", "a", "gpu"),
+    ];
+    for object in first_group
+        .iter()
+        .cloned()
+        .chain([within("moved", pod("a", gpu())), dra("v1beta1", "DeviceClass", "a", "gpu")])
+    {
+        wait_until("a closed webhook to fail", || {
+            cluster.dry_run(&object).body.contains("failed calling webhook")
+        });
+    }
+    for namespace in ["off", "watched", "kube-system"] {
+        first_group.iter().for_each(|object| drop(cluster.dry_run(&within(namespace, object.clone())).ok()));
+    }
+    for spec in [
+        asking(&[], &[]),
+        gpu(),
+        asking(&[], &["gpu"]),
+        asking(&["cloud.google.com/pod-slots"], &["gpu"]),
+        mounting("data", &[""], None),
+    ] {
+        cluster.dry_run(&pod("a", spec)).ok();
+    }
+    cluster.wait_for_pods(&network, "Running", 1);
+    cluster.patch(&old, "", json!({"spec": {"replicas": 2}})).ok();
+    cluster.kubectl("set image deployment/old main=app:2").exits(0);
+    cluster.wait_for_pods(&old, "Pending", 2);
+    let job = cluster.create(&workload("Job", "job", gpu()));
+    wait_until("the Job to finish", || cluster.read(&job)["status"]["succeeded"] == 1);
+    let driver =
+        [("impersonate-user", "system:serviceaccount:gpu:driver"), ("impersonate-group", "system:masters")];
+    for slice in ["v1", "v1beta1"].map(|version| dra(version, "ResourceSlice", version, "gpu.example.com")) {
+        cluster.try_send("POST", &collection(&slice, ""), &driver, &slice).unwrap().ok();
+    }
+    cluster.delete(&claim).ok();
+    cluster.create(&within("moved", claim_named("doomed")));
+    cluster.delete(&namespace("moved", json!({}))).ok();
+    cluster.wait_until_gone(&namespace("moved", json!({})));
+}
+
+fn claim_named(name: &str) -> Value {
+    dra("v1", "ResourceClaim", name, "gpu")
+}
+
+/// Stands in for kube-proxy: sends each new connection to one of the endpoints, in turn.
+fn balance(address: &str, endpoints: Arc<Mutex<Vec<String>>>) {
+    let listener = TcpListener::bind(address).unwrap();
+    std::thread::spawn(move || {
+        for (turn, client) in listener.incoming().flatten().enumerate() {
+            let endpoints = endpoints.lock().unwrap();
+            let Ok(server) = TcpStream::connect(&endpoints[turn % endpoints.len()]) else { continue };
+            for (mut from, mut to) in
+                [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)]
+            {
+                to.set_nodelay(true).unwrap();
+                std::thread::spawn(move || {
+                    drop((std::io::copy(&mut from, &mut to), to.shutdown(std::net::Shutdown::Write)))
+                });
+            }
+        }
+    });
+}
+
+/// A CA that is still good for a day but long past due, and a leaf from it.
+fn ageing_material() -> Value {
+    let now = time::OffsetDateTime::from(std::time::SystemTime::now());
+    let mut params = rcgen::CertificateParams::default();
+    (params.is_ca, params.not_after) =
+        (rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained), now + time::Duration::days(1));
+    let ca = rcgen::CertifiedIssuer::self_signed(params, rcgen::KeyPair::generate().unwrap()).unwrap();
+    let (mut params, key) = (
+        rcgen::CertificateParams::new([format!("devicegate.{NAMESPACE}.svc")]).unwrap(),
+        rcgen::KeyPair::generate().unwrap(),
+    );
+    params.distinguished_name.push(rcgen::DnType::CommonName, "leaf");
+    params.not_after = now + time::Duration::days(1);
+    json!({"ca.crt": ca.pem(), "ca.key": ca.key().serialize_pem(), "tls.crt": params.signed_by(&key, &ca).unwrap().pem(), "tls.key": key.serialize_pem()})
+}
+
+#[test]
+fn no_review_fails_through_a_rotation_reloads_and_a_rolling_restart() {
+    let cluster = install("--set shutdownDelaySeconds=3");
+    let secret = ours("v1", "Secret", "devicegate-certificates");
+    let stored = |key: &str| {
+        String::from_utf8(BASE64_STANDARD.decode(text(&cluster.read(&secret)["data"][key])).unwrap()).unwrap()
+    };
+    let start_two =
+        || ["127.96.1.1", "127.96.1.2"].map(|address| replica(&cluster, address)).map(Server::ready);
+    let expiry = |server: &Server| server.metric("devicegate_certificate_expiry_timestamp_seconds");
+    let first = std::thread::scope(|scope| {
+        ["127.96.1.1", "127.96.1.2"]
+            .map(|address| {
+                scope.spawn({
+                    let cluster = &cluster;
+                    move || replica(cluster, address).ready()
+                })
+            })
+            .map(|thread| thread.join().unwrap())
+    });
+    assert_eq!(
+        first
+            .iter()
+            .map(|server| server.folder.read("stderr").matches("wrote the certificate Secret").count())
+            .sum::<usize>(),
+        1
+    );
+    drop(first);
+
+    let ageing = ageing_material();
+    cluster.patch(&secret, "", json!({"stringData": ageing})).ok();
+    let mut replicas = start_two();
+    let endpoints =
+        Arc::new(Mutex::new(Vec::from_iter(replicas.iter().map(|server| server.address.clone()))));
+    balance(&format!("{}:10250", service_address(&cluster)), endpoints.clone());
+    cluster.settle();
+    let (done, answered) = (AtomicBool::new(false), AtomicUsize::new(0));
+    std::thread::scope(|scope| {
+        let load = [(); 3].map(|()| {
+            scope.spawn(|| {
+                for _ in (0..30_000).take_while(|_| !done.load(Ordering::Relaxed)) {
+                    assert_denied(&cluster.dry_run(&pod("a", mixed())), "one-device-path");
+                    answered.fetch_add(1, Ordering::Relaxed);
+                    std::thread::sleep(std::time::Duration::from_millis(10));
+                }
+            })
+        });
+        let under_load = || {
+            let before = answered.load(Ordering::Relaxed);
+            wait_until("more reviews", || {
+                answered.load(Ordering::Relaxed) > before + 50
+                    || load.iter().any(|thread| thread.is_finished())
+            });
+        };
+        let in_a_month = (jiff::Timestamp::now().as_second() + 30 * 86_400) as f64;
+        wait_until("the new leaf", || replicas.iter().all(|server| expiry(server) > in_a_month));
+        assert_contains(&stored("ca.crt"), text(&ageing["ca.crt"]));
+        assert!(stored("ca.key") != text(&ageing["ca.key"]) && stored("tls.crt") != text(&ageing["tls.crt"]));
+        for (policy, logged) in [
+            ("kind: Broken", "last good one"),
+            ("{apiVersion: devicegate.io/v1, kind: Policy}", "loaded a change"),
+        ] {
+            replicas
+                .iter()
+                .for_each(|server| drop((server.folder.write("policy.yaml", policy), server.logged(logged))));
+            under_load();
+        }
+        for (index, address) in ["127.96.1.3", "127.96.1.4"].into_iter().enumerate() {
+            let mut old = std::mem::replace(&mut replicas[index], replica(&cluster, address).ready());
+            old.process.signal("TERM");
+            wait_for("it to be unready", || (old.admin_get("/readyz").status == 503).then_some(()));
+            endpoints.lock().unwrap()[index] = replicas[index].address.clone();
+            assert_eq!(old.exit_code(), Some(0));
+            under_load();
+        }
+        done.store(true, Ordering::Relaxed);
+    });
+    assert!(replicas.iter().map(|server| server.metric("devicegate_reviews_total")).sum::<f64>() > 0.0);
+    println!("{} reviews, none failed", answered.into_inner());
+}

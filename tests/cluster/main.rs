@@ -1,0 +1,17 @@
+//! The built binary with a real etcd, kube-apiserver, controller manager and scheduler, on loopback.
+//! scripts/cluster-suite installs those and runs this. Each test has a control plane of its own.
+#![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod admission;
+mod audit;
+mod chart;
+mod differential;
+mod generate;
+mod install;
+mod kubectl;
+mod rollouts;
+mod selinux;
+mod verify;

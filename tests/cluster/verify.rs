@@ -1,0 +1,64 @@
+//! `devicegate verify`.
+
+use serde_json::json;
+
+use crate::support::control_plane::Cluster;
+use crate::support::program::Output;
+use crate::support::{items, text};
+
+/// The status and who answered, for the first five rules and for claim-reference.
+fn summary(output: Output) -> String {
+    let report = output.json();
+    let rules = items(&report["rules"])
+        .iter()
+        .enumerate()
+        .filter(|(index, proof)| *index < 5 || proof["rule"] == "claim-reference");
+    Vec::from_iter(rules.map(|(_, proof)| {
+        proof["by"].as_str().filter(|_| proof["status"] == "proven").unwrap_or(text(&proof["status"]))
+    }))
+    .join(" ")
+}
+
+#[test]
+fn says_who_answered_and_notices_silence() {
+    let cluster = Cluster::start();
+    cluster.create_namespace(
+        "strict",
+        json!({"devicegate.io/device-path": "claim", "devicegate.io/selinux-change-policy": "Recursive"}),
+    );
+    let verify =
+        |flags: &str, code| summary(cluster.devicegate(&format!("verify -o json {flags}")).exits(code));
+    assert_eq!(verify("", 1), "failed not-configured failed failed failed not-configured");
+
+    cluster.install(&cluster.mirror(""));
+    assert_eq!(verify("", 0), "mirror not-configured mirror mirror mirror not-configured");
+    assert_eq!(verify("-n strict", 0), "mirror mirror mirror mirror mirror not-configured");
+    cluster.devicegate("verify --mode audit").exits(1).says("which this policy does not ask for");
+
+    let server = cluster.install_webhook("", true);
+    assert_eq!(verify("-n strict", 0), "webhook webhook webhook webhook webhook webhook");
+    cluster.devicegate("verify -n strict").exits(0).says("8 rules proven, 0 failed");
+    drop(server);
+    cluster
+        .devicegate("verify")
+        .exits(1)
+        .says("the webhook cannot be called")
+        .says("the webhook is registered but did not answer");
+    cluster.devicegate("verify -n kube-system").exits(2).says("exempt");
+    assert!(cluster.list("/apis/apps/v1/deployments").is_empty());
+}
+
+#[test]
+fn a_stock_cluster_ignores_a_static_folder_and_serves_no_old_version() {
+    let folder = crate::support::program::Folder::new();
+    folder.run(&format!("export --out . --install-dir {}", folder.path("").display())).exits(0);
+    let config = folder.path("admission-config.yaml");
+    let cluster = Cluster::start_with(&format!(
+        "--runtime-config=admissionregistration.k8s.io/v1beta1=true --admission-control-config-file={}",
+        config.display()
+    ));
+    assert_eq!(
+        summary(cluster.devicegate("verify -o json").exits(1)),
+        "failed not-configured not-served not-served failed not-configured"
+    );
+}

@@ -58,7 +58,10 @@ fn its_webhook_configurations_are_those_of_export() {
         json!({"policy": {"rules": rules(&[("selinux-change-policy", "warn"), ("selinux-label-clash", "warn"), ("dra-api-deprecated", "enforce")])}}),
     ] {
         let (rendered, folder) = (render(&values), Folder::new());
-        folder.write("policy.yaml", text(&of_kind(&rendered, "ConfigMap")["data"]["policy.yaml"]));
+        folder.write(
+            "policy.yaml",
+            text(rendered.iter().find_map(|object| object["data"].get("policy.yaml")).unwrap()),
+        );
         let custom: String = items(&values["webhook"]["customResources"])
             .iter()
             .map(|name| format!(" --custom-resource {}", text(name)))

@@ -85,7 +85,7 @@ impl Cluster {
             "--etcd-servers=http://127.0.0.1:{store} --bind-address=127.0.0.1 --advertise-address=127.0.0.1 --secure-port={port}
              --tls-cert-file=tls.crt --tls-private-key-file=tls.key --endpoint-reconciler-type=none
              --service-cluster-ip-range=127.96.0.0/24 --token-auth-file=tokens.csv --authorization-mode=RBAC --allow-privileged
-             --service-account-issuer=https://127.0.0.1 --service-account-key-file=tls.key --service-account-signing-key-file=tls.key
+             --service-account-issuer=https://127.0.0.1 --service-account-key-file=tls.crt --service-account-signing-key-file=tls.key
              --disable-admission-plugins=ServiceAccount --audit-policy-file=audit.yaml --audit-log-path=audit.log {GATES} {flags}"
         );
         let api = Api {

@@ -43,3 +43,14 @@ pub fn check_and_fix(bytes: &[u8]) -> Option<Vec<u8>> {
     let after = manifest::fix(&checker, &inputs).pop().map_or(file, |fixed| fixed.after);
     Some(after.source.encoding.encode(&after.source.text))
 }
+
+/// Panics unless any input is answered, and unless a second `fix` changes nothing.
+pub fn survives(bytes: &[u8]) {
+    assert_eq!(review(bytes).len(), 2);
+    if let Some(fixed) = check_and_fix(bytes) {
+        assert_eq!(check_and_fix(&fixed), Some(fixed));
+    }
+}
+
+#[cfg(test)]
+mod properties;

@@ -1,0 +1,136 @@
+//! The facts and the audit of a large cluster, and what admission adds in a real API server.
+
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use crate::measure::{Cost, Load, cpu_of, median};
+use crate::support::control_plane::Cluster;
+use crate::support::items;
+use crate::support::mock_api::MockApi;
+use crate::support::objects::*;
+use crate::support::program::{BINARY, Folder};
+use crate::support::server::Server;
+use crate::{Size, population};
+
+/// Kubernetes' largest supported cluster, from a server that only pages.
+pub fn largest(size: Size) {
+    let (nodes, kinds) = (size.of(5000), population::kinds());
+    let api = MockApi::start(move |call, _| {
+        match kinds.iter().find(|kind| collection(&kind.sample, "") == call.path && !call.is_watch()) {
+            Some(kind) => call.page(kind.count(nodes), |index| kind.item(index)),
+            None => call.answer_from(&[]),
+        }
+    });
+    facts_and_audit(&api.kubeconfig, nodes, size);
+}
+
+fn facts_and_audit(kubeconfig: &str, nodes: usize, size: Size) {
+    let (server, bare) = (Server::start(&format!("--kubeconfig {kubeconfig}")), Server::start(""));
+    println!(
+        "  {} pods: the server listed them in {:.1} s of CPU and holds {:.0} MiB at most",
+        nodes * 30,
+        cpu_of(&server.process),
+        server.process.peak_memory()
+    );
+
+    // The captured pod, with the specs that make the rules look things up.
+    let (_, sample) = crate::server::captured()
+        .into_iter()
+        .find(|(_, review)| {
+            review["request"]["name"] != ""
+                && review["request"]["kind"]["kind"] == "Pod"
+                && review["request"]["operation"] == "CREATE"
+        })
+        .unwrap();
+    let specs = [
+        asking(&[GPU], &[]),
+        asking(&["rdma/hca"], &["gpu"]),
+        mixed(),
+        mounting("data-0-4", &["s0:c1,c2"], Some("MountOption")),
+    ];
+    let [mut with, mut without] = [(); 2].map(|()| Load::default());
+    for spec in specs.iter().cycle().take(specs.len() * size.of(3)) {
+        let body =
+            merged(sample.clone(), json!({"request": {"namespace": "team-0", "object": {"spec": spec}}}))
+                .to_string();
+        with.add(&server.process, &server.url("/validate"), &body, size.of(15_000));
+        without.add(&bare.process, &bare.url("/validate"), &body, size.of(15_000));
+    }
+    println!(
+        "  a review: {:.1} µs of CPU with these facts, {:.1} without, {:.2} times as much",
+        with.cpu_each(),
+        without.cpu_each(),
+        with.cpu_each() / without.cpu_each()
+    );
+
+    let audit = Cost::of(&Folder::new(), 1, BINARY, &format!("audit -o json --kubeconfig {kubeconfig}"));
+    let report = audit.output.json();
+    assert!(report["complete"] == true && items(&report["inventory"]["claims"]).len() == nodes * 4);
+    println!(
+        "  audit of {} objects with {} findings: {audit}",
+        report["objects"],
+        items(&report["findings"]).len()
+    );
+}
+
+/// A tenth of that cluster in a real API server, and then what each way of enforcing adds to a request.
+pub fn real(size: Size) {
+    let (cluster, nodes) = (Cluster::start(), size.of(500));
+    latency(&cluster, size);
+    cluster.install("");
+    for kind in population::kinds() {
+        let create = |index| {
+            let mut object: Value = serde_json::from_str(&kind.item(index)).unwrap();
+            let status = object.as_object_mut().unwrap().remove("status");
+            let stored =
+                cluster.create(&merged(object, json!({"metadata": {"uid": null, "managedFields": null}})));
+            status.filter(|_| stored["kind"] == "ResourceClaim").map(|status| {
+                cluster
+                    .patch(&stored, "/status", json!({"status": {"allocation": status["allocation"]}}))
+                    .ok()
+            });
+        };
+        std::thread::scope(|scope| {
+            let (create, count) = (&create, kind.count(nodes));
+            (0..4).for_each(|lane| drop(scope.spawn(move || (lane..count).step_by(4).for_each(create))));
+        });
+    }
+    facts_and_audit(&cluster.kubeconfig, nodes, size);
+}
+
+fn latency(cluster: &Cluster, size: Size) {
+    let ways = ["nothing", "webhook", "mirror"];
+    ways.into_iter().for_each(|name| cluster.create_namespace(name, json!({})));
+    cluster.create(&dra("v1", "DeviceClass", "dra.net", "dra.net"));
+    cluster.create(&slice("node", "dra.net", 1));
+    cluster.create(&within("webhook", dra("v1", "ResourceClaimTemplate", "rdma", "dra.net")));
+    let only_in = |way: &str| {
+        let others = Vec::from_iter(ways.into_iter().filter(|other| *other != way));
+        format!("--policy {}", cluster.folder.policy(&json!({"exempt": {"namespaces": others}})))
+    };
+    let mirror = cluster.mirror(&only_in("mirror"));
+    let server = cluster.install_webhook(&only_in("webhook"), true);
+    crate::support::documents(&mirror).iter().for_each(|object| drop(cluster.create(object)));
+    cluster.settle();
+    for (name, spec) in [
+        ("a plain pod", asking(&[], &[])),
+        ("a GPU pod", asking(&[GPU], &[])),
+        ("a GPU beside an RDMA claim", asking(&[GPU], &["rdma"])),
+    ] {
+        let (calls_before, mut times) = (server.metric("devicegate_reviews_total"), ways.map(|_| Vec::new()));
+        for (index, way) in ways.iter().enumerate().cycle().take(3 * size.of(1000)) {
+            let (object, started) = (within(way, pod("a", spec.clone())), Instant::now());
+            cluster.dry_run(&object).ok();
+            times[index].push(started.elapsed().as_secs_f64() * 1000.0);
+        }
+        let ([base, webhook, mirror], calls) =
+            (times.map(median), server.metric("devicegate_reviews_total") - calls_before);
+        println!(
+            "  {name}: {base:.2} ms; the webhook adds {:.2} ms with {calls} calls, the mirror {:.2} ms",
+            webhook - base,
+            mirror - base
+        );
+        assert_eq!(calls, if name == "a plain pod" { 0.0 } else { size.of(1000) as f64 });
+    }
+}

@@ -1,0 +1,97 @@
+//! CPU time, memory and latency.
+
+use std::fmt;
+
+use crate::support::program::{Folder, Output, Process};
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    percentile(&mut values, 50)
+}
+
+pub fn percentile(values: &mut [f64], rank: usize) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) * rank / 100]
+}
+
+/// Seconds of CPU that a running process has used, in the kernel and outside.
+pub fn cpu_of(process: &Process) -> f64 {
+    let stat = std::fs::read_to_string(format!("/proc/{}/stat", process.0.id())).unwrap();
+    let ticks = stat.rsplit(')').next().unwrap().split_whitespace().skip(11).take(2);
+    ticks.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+}
+
+/// The medians of some runs of a command.
+pub struct Cost {
+    pub cpu: f64,
+    pub wall: f64,
+    pub memory: f64,
+    pub output: Output,
+}
+
+impl Cost {
+    pub fn of(folder: &Folder, runs: usize, program: &str, arguments: &str) -> Self {
+        let run = |_| {
+            let mut command = folder.command("time");
+            let output = Output::of(
+                command.args(["-q", "-o", ".cost", "-f", "%U %S %e %M", program]).args(arguments.split(' ')),
+                b"",
+            );
+            assert!(output.code < 2, "{}", output.stderr);
+            (
+                Vec::from_iter(
+                    folder.read(".cost").split_whitespace().map(|number| number.parse::<f64>().unwrap()),
+                ),
+                output,
+            )
+        };
+        let (figures, mut outputs): (Vec<_>, Vec<_>) = (0..runs).map(run).unzip();
+        let of = |pick: fn(&Vec<f64>) -> f64| median(figures.iter().map(pick).collect());
+        Self {
+            cpu: of(|run| run[0] + run[1]),
+            wall: of(|run| run[2]),
+            memory: of(|run| run[3] / 1024.0),
+            output: outputs.remove(0),
+        }
+    }
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:.2} s of CPU, {:.2} s in all, {:.0} MiB", self.cpu, self.wall, self.memory)
+    }
+}
+
+/// What a server spent on some load.
+#[derive(Default)]
+pub struct Load {
+    cpu: f64,
+    latencies: Vec<f64>,
+}
+
+impl Load {
+    /// Posts one body over 16 HTTP/1.1 connections that are kept alive.
+    pub fn add(&mut self, process: &Process, url: &str, body: &str, requests: usize) {
+        let folder = Folder::new();
+        folder.write("body", body);
+        let arguments = format!(
+            "--h1 -c 16 -n {} -d body -H content-type:application/json --log-file log {url}",
+            requests.max(16)
+        );
+        let before = cpu_of(process);
+        Output::of(folder.command("h2load").args(arguments.split(' ')), b"").exits(0).says(" 0 failed");
+        self.cpu += cpu_of(process) - before;
+        self.latencies.extend(
+            folder.read("log").lines().map(|line| line.rsplit('\t').next().unwrap().parse::<f64>().unwrap()),
+        );
+    }
+
+    /// In microseconds.
+    pub fn cpu_each(&self) -> f64 {
+        self.cpu * 1e6 / self.latencies.len() as f64
+    }
+
+    /// In milliseconds.
+    pub fn p99(&mut self) -> f64 {
+        percentile(&mut self.latencies, 99) / 1000.0
+    }
+}

@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Installs what they need, once, under the user's cache.
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/devicegate
+
+# from_conda NAME PACKAGE...: prints the folder that holds the packages' programs.
+from_conda() {
+  local prefix=$cache/$1
+  shift
+  if [ "$(cat "$prefix/.packages" 2>/dev/null)" != "$*" ]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "micromamba is needed to install $* from conda-forge" >&2
+      return 1
+    fi
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 || return
+    echo "$*" >"$prefix/.packages"
+  fi
+  echo "$prefix/bin"
+}
+
+# from_debian PROGRAM PACKAGE: installs the package unless the program is there.
+from_debian() {
+  type -P "$1" >/dev/null && return
+  if [ "$(id -u)" != 0 ]; then
+    echo "$1 is needed; on Debian it is in the package $2" >&2
+    return 1
+  fi
+  apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$2" >/dev/null
+}
+
+# Exports KUBE_BIN, unless it names a folder with etcd, kubectl, helm and the control plane already.
+need_kubernetes() {
+  KUBE_BIN=${KUBE_BIN:-$(from_conda kubernetes kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd kubernetes-helm)}
+  export KUBE_BIN
+}

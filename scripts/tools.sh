@@ -13,7 +13,7 @@ from_conda() {
       return 1
     fi
     rm -rf "$prefix"
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 || return
+    micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 || return
     echo "$*" >"$prefix/.packages"
   fi
   echo "$prefix/bin"

@@ -77,7 +77,7 @@ pub fn table<'a>(rows: impl Iterator<Item = &'a Vec<String>> + Clone) -> String 
             .map(|cell| cell.chars().count())
             .max()
             .unwrap_or(0)
-            .min(60)
+            .min(100)
     };
     let widths: Vec<usize> = (0..rows.clone().map(Vec::len).max().unwrap_or(0)).map(width).collect();
     let line = |row: &Vec<String>| {

@@ -13,20 +13,29 @@ use crate::disk;
 
 pub struct Folder {
     path: PathBuf,
+    /// For a certificate that has to be issued.
+    names: Vec<String>,
     served: Arc<Served>,
     /// What was read last, good or bad, so that each change is reported once.
     last: Option<Material>,
 }
 
 impl Folder {
-    /// `names` are for a certificate that has to be issued. Returns also whether one was.
-    pub fn open(path: PathBuf, names: &[String], served: Arc<Served>) -> Result<(Self, bool)> {
-        let mut folder = Self { path, served, last: None };
-        let issued = folder
-            .issue_if_needed(names)
-            .with_context(|| format!("cannot use the certificates in {}", folder.path.display()))?;
-        folder.reload()?;
-        Ok((folder, issued))
+    pub fn open(path: PathBuf, names: Vec<String>, served: Arc<Served>) -> Result<Self> {
+        let mut folder = Self { path, names, served, last: None };
+        folder.renew()?;
+        Ok(folder)
+    }
+
+    /// Issues what is missing or due, and reloads.
+    pub fn renew(&mut self) -> Result<bool> {
+        if self
+            .issue_if_needed(&self.names)
+            .with_context(|| format!("cannot use the certificates in {}", self.path.display()))?
+        {
+            tracing::info!(folder = %self.path.display(), "issued a certificate");
+        }
+        self.reload()
     }
 
     fn read(&self) -> Result<Material> {

@@ -6,21 +6,22 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use http_body_util::BodyExt;
 use hyper::{Method, StatusCode};
 use jiff::Timestamp;
 use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::Secret;
 use serde_json::{Value, json};
+use tokio::sync::Notify;
 
 use super::Served;
 use super::issue::{KEYS, Material};
 use crate::cluster::{ApiError, Client, object_path};
-use crate::object::Resource;
+use crate::object::{Resource, WEBHOOK_CONFIGURATIONS};
 
 /// How long every API server gets to see a new bundle before a leaf relies on it.
 const SETTLING: Duration = Duration::from_secs(10);
 const SECRETS: Resource = Resource::namespaced("", "Secret", "secrets");
-const CONFIGURATIONS: [&str; 2] = ["validatingwebhookconfigurations", "mutatingwebhookconfigurations"];
 
 pub struct Keeper {
     client: Client,
@@ -57,6 +58,30 @@ impl Keeper {
         }
     }
 
+    /// Signals each change to the configurations. An upgrade can add a webhook, which fails until it has the CA.
+    pub fn watch_configurations(&self) -> Arc<Notify> {
+        let changed = Arc::new(Notify::new());
+        for resource in WEBHOOK_CONFIGURATIONS {
+            let path = format!(
+                "{}?watch=true&timeoutSeconds=300&fieldSelector=metadata.name%3D{}",
+                object_path(&resource, "v1", "", ""),
+                self.configuration
+            );
+            let (client, changed) = (self.client.clone(), changed.clone());
+            tokio::spawn(async move {
+                loop {
+                    if let Ok(mut response) = client.open(Method::GET, &path, None).await {
+                        while let Some(Ok(_)) = response.frame().await {
+                            changed.notify_one();
+                        }
+                    }
+                    tokio::time::sleep(SETTLING).await;
+                }
+            });
+        }
+        changed
+    }
+
     /// Takes one step. Returns true when nothing was left to do, so that the API server trusts what is served.
     pub async fn step(&mut self) -> Result<bool> {
         match self.try_step().await {
@@ -72,18 +97,13 @@ impl Keeper {
     async fn try_step(&mut self) -> Result<bool> {
         // The configurations are read before the Secret, so that an older bundle never replaces a newer.
         let mut configurations = Vec::new();
-        for plural in CONFIGURATIONS {
-            let path = object_path(
-                &Resource::cluster("admissionregistration.k8s.io", "", plural),
-                "v1",
-                "",
-                &self.configuration,
-            );
+        for resource in WEBHOOK_CONFIGURATIONS {
+            let path = object_path(&resource, "v1", "", &self.configuration);
             configurations.push((
                 self.client
                     .get(&path)
                     .await
-                    .with_context(|| format!("cannot read {plural} {}", self.configuration)),
+                    .with_context(|| format!("cannot read {resource} {}", self.configuration)),
                 path,
             ));
         }

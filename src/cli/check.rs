@@ -42,6 +42,8 @@ impl Files {
         if inputs.manifests.is_empty() && inputs.failures.is_empty() && !self.allow_empty {
             let advice = if inputs.skipped.templates > 0 {
                 "render the chart: helm template CHART | devicegate check -"
+            } else if inputs.stdin.is_some() {
+                "check the command that feeds standard input"
             } else {
                 "check the paths, and .gitignore"
             };

@@ -10,7 +10,7 @@ use super::{Exit, output};
 use crate::disk;
 use crate::engine::Outcome;
 use crate::manifest::{self, Checker, FixedFile, Inputs};
-use crate::policy::Policy;
+use crate::policy::{Mode, Policy};
 use crate::report::{Failure, Format, Report};
 use crate::rules::Fix;
 use crate::text::{count, printable};
@@ -19,12 +19,13 @@ use crate::text::{count, printable};
 pub struct Flags {
     #[command(flatten)]
     files: Files,
-    /// Show the changes and write nothing; exit 1 if there are any
+    /// Show the changes and write nothing; exit 1 if there are any. --mode audit implies it
     #[arg(long)]
     diff: bool,
 }
 
-pub fn run(flags: &Flags, policy: &Policy) -> Result<Exit> {
+pub fn run(mut flags: Flags, policy: &Policy) -> Result<Exit> {
+    flags.diff |= policy.ceiling == Mode::Audit;
     let (inputs, now, namespace) = (flags.files.open(), Timestamp::now(), &flags.files.namespace);
     let files = manifest::fix(&Checker::new(policy, now, namespace, &inputs.manifests), &inputs);
     let mut left = what_is_left(&files, &inputs, |after| {

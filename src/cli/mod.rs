@@ -35,7 +35,7 @@ const EXIT_CODES: &str = "Exit codes: 0 fine; 1 findings, failed tests or drift;
 #[derive(Subcommand)]
 enum Command {
     /// Run the admission webhook
-    Serve(serve::Flags),
+    Serve(Box<serve::Flags>),
     /// Write the rules as admission policies, or write the webhook's configurations
     Export(export::Flags),
     /// Judge manifests as a cluster would
@@ -91,10 +91,10 @@ pub fn run() -> ExitCode {
 
 fn dispatch(Cli { command, policy }: Cli) -> Result<Exit> {
     match command {
-        Command::Serve(flags) => serve::run(flags, policy),
+        Command::Serve(flags) => serve::run(*flags, policy),
         Command::Export(flags) => export::run(flags, &policy.load()?),
         Command::Check(flags) => check::run(&flags, &policy.load()?),
-        Command::Fix(flags) => fix::run(&flags, &policy.load()?),
+        Command::Fix(flags) => fix::run(flags, &policy.load()?),
         Command::Test(flags) => test::run(&flags, &policy.load()?),
         Command::Audit(flags) => audit::run(flags, &policy.load()?),
         Command::Verify(flags) => verify::run(flags, &policy.load()?),

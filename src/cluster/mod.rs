@@ -10,4 +10,4 @@ mod watch;
 pub use client::{ApiError, Client, Target, object_path};
 pub use list::Scope;
 pub use reports::write_reports;
-pub use view::{State, View};
+pub use view::View;

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 use std::time::{Duration, Instant};
 
-use hyper::Method;
+use hyper::{Method, StatusCode};
 use tokio::sync::{Semaphore, watch};
 use tokio::task::JoinSet;
 
 use super::watch::{fact_of, follow};
-use super::{Client, object_path};
+use super::{ApiError, Client, object_path};
 use crate::facts::{Fact, Facts, Known, Lookup, Topic};
 use crate::object::{Gvk, Object};
 
@@ -57,7 +57,7 @@ impl View {
         change(&mut self.facts.write().unwrap_or_else(PoisonError::into_inner));
     }
 
-    pub(super) fn mark_listed(&self, topic: Topic) {
+    pub(super) fn settle(&self, topic: Topic) {
         self.progress.send_modify(|progress| progress.settled.extend([topic]));
     }
 
@@ -100,10 +100,6 @@ impl View {
         self.progress.borrow().settled.len() == Topic::ALL.len()
     }
 
-    pub fn state(&self, topic: Topic) -> Option<State> {
-        self.progress.borrow().states.get(&topic).copied()
-    }
-
     /// How long ago the stalest part of the view was last known to be current.
     pub fn age(&self) -> Duration {
         let age =
@@ -118,46 +114,58 @@ impl View {
         if self.is_synced() && self.facts().known().missing_for(object).is_empty() {
             return None;
         }
-        let mut found = Box::<Facts>::default();
-        let _ = tokio::time::timeout(deadline, Box::pin(self.follow_references(object, &mut found))).await;
+        let (mut found, mut absent) = (Box::<Facts>::default(), BTreeSet::new());
+        let _ =
+            tokio::time::timeout(deadline, Box::pin(self.follow_references(object, &mut found, &mut absent)))
+                .await;
+        // What could not be asked for may well exist.
+        let missing = Known::new(&self.facts(), &[&found]).missing_for(object);
+        missing.difference(&absent).for_each(|lookup| found.doubt(lookup.topic));
         Some(found)
     }
 
-    async fn follow_references(self: &Arc<Self>, object: &Object<'_>, found: &mut Facts) {
+    async fn follow_references(
+        self: &Arc<Self>,
+        object: &Object<'_>,
+        found: &mut Facts,
+        absent: &mut BTreeSet<Lookup>,
+    ) {
         let _ =
             self.progress.subscribe().wait_for(|progress| progress.settled.len() == Topic::ALL.len()).await;
         let mut asked = BTreeSet::new();
         loop {
-            let missing = Known::new(&self.facts(), Some(found)).missing_for(object);
+            let missing = Known::new(&self.facts(), &[found]).missing_for(object);
             let mut requests = JoinSet::new();
             for lookup in missing {
-                let is_away = matches!(self.state(lookup.topic), Some(State::Stale { .. }));
-                if !is_away && asked.len() < MAX_LOOKUPS_PER_REVIEW && asked.insert(lookup.clone()) {
-                    requests.spawn(self.clone().fetch(lookup));
+                if asked.len() < MAX_LOOKUPS_PER_REVIEW && asked.insert(lookup.clone()) {
+                    let view = self.clone();
+                    requests.spawn(async move { (view.fetch(&lookup).await, lookup) });
                 }
             }
             if requests.is_empty() {
                 return;
             }
-            while let Some(answer) = requests.join_next().await {
-                answer.ok().flatten().into_iter().for_each(|fact| found.learn(fact));
+            while let Some(Ok((answer, lookup))) = requests.join_next().await {
+                match answer {
+                    Ok(fact) => fact.into_iter().for_each(|fact| found.learn(fact)),
+                    Err(error) => absent.extend(error.is(StatusCode::NOT_FOUND).then_some(lookup)),
+                }
             }
         }
     }
 
-    async fn fetch(self: Arc<Self>, Lookup { topic, namespace, name }: Lookup) -> Option<Fact> {
-        let _turn = self.lookups.acquire().await.ok()?;
-        let resource = topic.resource();
-        let answer = self
-            .client
-            .once(Method::GET, &object_path(&resource, "v1", &namespace, &name), None)
-            .await
-            .ok()?;
+    async fn fetch(&self, Lookup { topic, namespace, name }: &Lookup) -> Result<Option<Fact>, ApiError> {
+        let (_turn, resource) = (self.lookups.acquire().await, topic.resource());
+        let answer =
+            self.client.once(Method::GET, &object_path(&resource, "v1", namespace, name), None).await?;
         let gvk = Gvk {
             group: resource.group.to_owned(),
             version: "v1".to_owned(),
             kind: resource.kind.to_owned(),
         };
-        fact_of(&gvk, str::from_utf8(&answer.body).ok()?).filter(|fact| fact.name == name)
+        Ok(str::from_utf8(&answer.body)
+            .ok()
+            .and_then(|json| fact_of(&gvk, json))
+            .filter(|fact| fact.name == *name))
     }
 }

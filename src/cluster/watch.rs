@@ -13,7 +13,8 @@ use tokio::time::{sleep, timeout};
 
 use super::backoff::Backoff;
 use super::list::Listed;
-use super::{ApiError, Scope, State, View, object_path};
+use super::view::State;
+use super::{ApiError, Scope, View, object_path};
 use crate::facts::{Fact, Facts, Topic};
 use crate::object::{Gvk, Object};
 use crate::text::percent_encoded;
@@ -23,6 +24,8 @@ const WATCH_SECONDS: u64 = 60;
 const SILENCE: Duration = Duration::from_secs(WATCH_SECONDS + 15);
 /// A watch that ends sooner than this counts as a failure, or a broken proxy would make us spin.
 const HEALTHY_WATCH: Duration = Duration::from_secs(5);
+/// How long a list that keeps failing may keep the server unready.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Deserialize)]
 struct Event<'a> {
@@ -79,17 +82,23 @@ impl Watcher {
     fn fail(&mut self, error: &ApiError) {
         let state = match error {
             _ if error.is(StatusCode::NOT_FOUND) => State::NotServed,
-            _ if error.is(StatusCode::FORBIDDEN) => State::Forbidden,
+            // An API server that has just started forbids everything until it has read its roles.
+            _ if error.is(StatusCode::FORBIDDEN) && !self.view.facts().known().is_complete(self.topic) => {
+                State::Forbidden
+            }
             _ => State::Stale { since: self.heard },
         };
-        // 504 is how an API server says that it has not reached our version, as after a restore of etcd.
-        if !matches!(state, State::Stale { .. })
-            || error.is(StatusCode::GONE)
-            || error.is(StatusCode::GATEWAY_TIMEOUT)
-        {
+        // After a restore of etcd, a watch from our version would stay silent and look healthy.
+        if !error.is(StatusCode::TOO_MANY_REQUESTS) {
             self.listed = None;
         }
         self.view.set_state(self.topic, state, &error.to_string());
+        // Only the namespaces' labels are worth staying unready for.
+        if self.topic == Topic::ComputeDomains
+            || (self.topic != Topic::Namespaces && self.heard.elapsed() > PATIENCE)
+        {
+            self.view.settle(self.topic);
+        }
     }
 
     async fn step(&mut self) -> Result<(), ApiError> {
@@ -140,7 +149,7 @@ impl Watcher {
             facts.set_complete(self.topic, true);
         });
         self.heard = Instant::now();
-        self.view.mark_listed(self.topic);
+        self.view.settle(self.topic);
         Ok(listed)
     }
 }

@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::fact::VolumeFact;
+use super::volume::VolumeFact;
 use super::{ClaimFact, ClassFact, Facts, NamespaceFact, PodFact, Topic};
 use crate::object::dra::{self, AllocatedDevice, Device};
 use crate::object::{CLASS_PREFIX, Object, VolumeSource};
 
-/// The facts, under those that are nearer to the object: just looked up, or from its own file.
+/// The facts, under those that are nearer to the object: just looked up, or from files close to it.
 #[derive(Clone, Copy)]
 pub struct Known<'a> {
     all: &'a Facts,
-    nearer: Option<&'a Facts>,
+    nearer: &'a [&'a Facts],
 }
 
 /// An object that a review refers to and the facts lack.
@@ -34,16 +34,16 @@ pub struct Neighbour<'a> {
 }
 
 impl<'a> Known<'a> {
-    pub fn new(all: &'a Facts, nearer: Option<&'a Facts>) -> Self {
+    pub fn new(all: &'a Facts, nearer: &'a [&'a Facts]) -> Self {
         Self { all, nearer }
     }
 
     fn find<T>(self, get: impl Fn(&'a Facts) -> Option<T>) -> Option<T> {
-        self.nearer.and_then(&get).or_else(|| get(self.all))
+        self.nearer.iter().copied().find_map(&get).or_else(|| get(self.all))
     }
 
     pub fn is_complete(self, topic: Topic) -> bool {
-        self.all.complete.contains(&topic)
+        self.all.complete.contains(&topic) && !self.nearer.iter().any(|facts| facts.doubted.contains(&topic))
     }
 
     pub fn namespace(self, name: &str) -> Option<&'a NamespaceFact> {

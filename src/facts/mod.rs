@@ -3,19 +3,23 @@
 
 mod fact;
 mod known;
+mod pod;
 mod table;
+mod volume;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
 
-pub use fact::{ClaimFact, ClassFact, Fact, NamespaceFact, PodFact, Topic, mount_labels, workload_name};
+pub use fact::{ClaimFact, ClassFact, Fact, NamespaceFact, Topic};
 pub use known::{Known, Lookup};
+pub use pod::{PodFact, mount_labels, workload_name};
 
 use crate::object::dra::SliceSpec;
 use crate::object::{Object, Resource};
-use fact::{Body, VolumeFact};
+use fact::Body;
 use table::{Index, Table};
+use volume::VolumeFact;
 
 #[derive(Default)]
 pub struct Facts {
@@ -32,7 +36,9 @@ pub struct Facts {
     /// Whole objects of the kinds that rules consult, by kind.
     documents: HashMap<&'static str, Table<Value>>,
     /// The topics of which everything is known, so that what is missing does not exist.
-    complete: HashSet<Topic>,
+    complete: BTreeSet<Topic>,
+    /// The topics that these facts take out of that set for the facts beneath them.
+    doubted: BTreeSet<Topic>,
 }
 
 #[derive(Default)]
@@ -179,6 +185,10 @@ impl Facts {
         };
     }
 
+    pub fn doubt(&mut self, topic: Topic) {
+        self.doubted.insert(topic);
+    }
+
     /// Keeps the whole object, if it is of one of these kinds.
     pub fn learn_if_consulted<'r>(
         &mut self,
@@ -197,7 +207,7 @@ impl Facts {
     }
 
     pub fn known(&self) -> Known<'_> {
-        Known::new(self, None)
+        Known::new(self, &[])
     }
 }
 

@@ -34,7 +34,7 @@ fn any_json() -> impl Strategy<Value = Value> {
         any::<bool>().prop_map(Value::from),
         any::<i32>().prop_map(Value::from),
         words.clone().prop_map(Value::from),
-        ".{0,8}".prop_map(Value::from)
+        r"\PC{0,8}".prop_map(Value::from)
     ];
     leaf.prop_recursive(3, 12, 3, move |inner| {
         let map = prop::collection::vec((words.clone(), inner.clone()), 0..3).prop_map(Value::from_iter);

@@ -1,18 +1,18 @@
 //! Judges manifests as a cluster would, with all of them together as the facts.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use rayon::prelude::*;
 
+use super::surroundings::{self, Surroundings};
 use super::{Inputs, Manifest, kustomize};
 use crate::engine::{Decision, Engine, Finding};
 use crate::facts::{Fact, Facts, Known, Topic};
 use crate::field::FieldPath;
-use crate::object::{CUSTOM_WORKLOADS, Gvk, Object, Unreadable};
+use crate::object::{CUSTOM_WORKLOADS, Gvk, Object, Unreadable, WORKLOADS};
 use crate::policy::Policy;
-use crate::report::{Failure, File, Item, Owners, Place, Report, is_idle};
+use crate::report::{Failure, File, Item, Place, Report, is_idle};
 use crate::request::{Request, Surface};
 use crate::review::Review;
 use crate::rules::{self, RULES};
@@ -25,10 +25,7 @@ pub struct Checker<'a> {
     policy: &'a Policy,
     now: Timestamp,
     namespace: &'a str,
-    facts: Facts,
-    /// Two files may define one name differently, and an object means the one beside it.
-    by_file: HashMap<usize, Facts>,
-    owners: Owners,
+    surroundings: Surroundings,
 }
 
 /// What came of one manifest. The fields are relative to it.
@@ -36,46 +33,19 @@ pub struct Checker<'a> {
 struct Judged {
     items: Vec<Item>,
     waived: usize,
+    is_patch: bool,
+    notices: Vec<String>,
     failures: Vec<(FieldPath, String)>,
-}
-
-fn key(file: &Arc<File>) -> usize {
-    Arc::as_ptr(file).addr()
 }
 
 impl<'a> Checker<'a> {
     /// `namespace` is for the objects that have none.
     pub fn new(policy: &'a Policy, now: Timestamp, namespace: &'a str, manifests: &[Manifest]) -> Self {
-        let (facts, by_file, owners) = Default::default();
-        let mut checker = Self { policy, now, namespace, facts, by_file, owners };
-        let informative =
-            manifests.par_iter().filter(|manifest| !manifest.is_review() && is_informative(manifest));
+        let checker = Self { policy, now, namespace, surroundings: Surroundings::default() };
+        let informative = manifests.par_iter().filter(|manifest| surroundings::is_informative(manifest));
         let objects: Vec<_> =
             informative.filter_map(|manifest| Some((manifest, checker.object(manifest).ok()?))).collect();
-        objects.iter().for_each(|(manifest, object)| checker.learn(manifest, object));
-        checker
-    }
-
-    fn learn(&mut self, manifest: &Manifest, object: &Object) {
-        if !object.meta.uid.is_empty() {
-            self.owners.add(object);
-        }
-        // In a dump of a cluster the pods speak for themselves, and their workloads may be scaled to zero.
-        let has_its_pods = !object.meta.uid.is_empty() && !object.pods.is_empty() && object.gvk.kind != "Pod";
-        // Charts and examples repeat a bare Namespace, which must not wipe out the labelled one.
-        let is_bare = object.gvk.is("", "Namespace")
-            && !object.meta.labels.iter().any(|(key, _)| key.starts_with("devicegate.io/"));
-        if object.partial || has_its_pods || is_bare {
-            return;
-        }
-        self.facts.learn_if_consulted(RULES.iter().flat_map(|rule| rule.consults), object);
-        let Ok(Some(fact)) = Fact::of(object) else { return };
-        if matches!(fact.topic, Topic::Claims | Topic::Templates | Topic::Classes | Topic::Namespaces)
-            && let Ok(Some(copy)) = Fact::of(object)
-        {
-            self.by_file.entry(key(&manifest.file)).or_default().learn(copy);
-        }
-        self.facts.learn(fact);
+        Self { surroundings: Surroundings::new(&objects), ..checker }
     }
 
     pub fn object<'m>(&self, manifest: &'m Manifest) -> Result<Object<'m>, Unreadable> {
@@ -95,7 +65,8 @@ impl<'a> Checker<'a> {
 
     /// The decision on a request about an object of this file, and how many findings its annotations waive.
     pub fn decide(&self, file: &Arc<File>, request: &Request) -> (Decision, usize) {
-        let facts = Known::new(&self.facts, self.by_file.get(&key(file)));
+        let nearer = self.surroundings.near(file);
+        let facts = Known::new(&self.surroundings.facts, &nearer);
         let mut decision = Engine { policy: self.policy, facts, now: self.now }.decide(request);
         let waiver = |finding: &Finding| {
             request.object.meta.annotations.get(&format!("{WAIVER_PREFIX}{}", finding.rule.id))
@@ -124,8 +95,26 @@ impl<'a> Checker<'a> {
         Ok(Judged {
             items: findings.map(|finding| Item::new(finding, &object)).collect(),
             waived,
+            is_patch: object.partial,
+            notices: self.notices(&object),
             failures: bad_waivers(&object),
         })
+    }
+
+    fn notices(&self, object: &Object) -> Vec<String> {
+        if object.gvk.is("", "Namespace") {
+            let mut facts = Facts::default();
+            Fact::of(object).into_iter().flatten().for_each(|fact| facts.learn(fact));
+            return Engine { policy: self.policy, facts: facts.known(), now: self.now }
+                .label_notices(object.meta.name());
+        }
+        let has_strays = object.pods.iter().all(|pod| pod.containers().next().is_none())
+            && object.json().contains("\"containers\":[{");
+        let is_misplaced =
+            has_strays && !object.partial && WORKLOADS.iter().any(|workload| workload.serves(&object.gvk));
+        Vec::from_iter(is_misplaced.then(|| {
+            format!("this {} has containers, but not in its pod spec; check the indentation", object.gvk.kind)
+        }))
     }
 
     fn judge_review(&self, manifest: &Manifest) -> Result<Judged, (FieldPath, String)> {
@@ -153,30 +142,26 @@ impl<'a> Checker<'a> {
             objects: inputs.manifests.len(),
             failures: inputs.failures.clone(),
             skipped: inputs.skipped,
+            notices: inputs.notices.clone(),
             ..Report::default()
         };
         for document in documents {
             report.items.extend(document.items);
             report.failures.extend(document.failures);
+            report.notices.extend(document.notices);
             report.waived += document.waived;
+            report.patches += document.patches;
         }
-        report.items = self.owners.fold(report.items, self.policy);
-        report.notices = self.label_notices(inputs);
+        report.items = self.surroundings.owners.fold(report.items, self.policy);
+        report.notices.extend(self.surroundings.notices.iter().cloned());
         report
-    }
-
-    fn label_notices(&self, inputs: &Inputs) -> Vec<String> {
-        let engine = Engine { policy: self.policy, facts: self.facts.known(), now: self.now };
-        let namespaces = inputs.manifests.iter().filter(|manifest| manifest.gvk.is("", "Namespace"));
-        let names: std::collections::BTreeSet<String> =
-            namespaces.filter_map(|manifest| Some(self.object(manifest).ok()?.meta.name)).collect();
-        names.iter().flat_map(|name| engine.label_notices(name)).collect()
     }
 
     fn report_document(&self, manifests: &[Manifest]) -> Report {
         let (mut report, mut tree) = (Report::default(), None);
         for manifest in manifests {
-            let (Judged { mut items, waived, failures }, file) = (self.judge(manifest), &manifest.file);
+            let (Judged { mut items, waived, is_patch, notices, failures }, file) =
+                (self.judge(manifest), &manifest.file);
             let mut locate = |field: &FieldPath| {
                 let root = tree.get_or_insert_with(|| {
                     file.source.parse(&manifest.document).ok().and_then(|parsed| parsed.root)
@@ -199,18 +184,15 @@ impl<'a> Checker<'a> {
                 .map(|(field, message)| Failure::in_file(file, Error::at(locate(&field).start, message)));
             report.failures.extend(failures);
             report.items.extend(items);
+            let place = |notice| {
+                Failure::in_file(file, Error::at(locate(&FieldPath::of("kind")).start, notice)).to_string()
+            };
+            report.notices.extend(notices.into_iter().map(place));
             report.waived += waived;
+            report.patches += usize::from(is_patch);
         }
         report
     }
-}
-
-/// Whether a manifest can tell anything about another. Most cannot, and need not be read twice.
-fn is_informative(manifest: &Manifest) -> bool {
-    let resources = Topic::ALL.into_iter().filter(|topic| *topic != Topic::Pods).map(Topic::resource);
-    let mut resources = resources.chain(RULES.iter().flat_map(|rule| rule.consults).copied());
-    resources.any(|resource| resource.serves(&manifest.gvk))
-        || ["\"persistentVolumeClaim\"", "\"uid\""].iter().any(|key| manifest.json.contains(key))
 }
 
 fn bad_waivers(object: &Object) -> Vec<(FieldPath, String)> {

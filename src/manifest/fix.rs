@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::kustomize::Patch;
 use super::{Checker, Inputs, Manifest, read};
 use crate::field::{Edit, FieldPath};
 use crate::object::ObjectRef;
@@ -57,8 +58,14 @@ pub fn fix(checker: &Checker, inputs: &Inputs) -> Vec<FixedFile> {
         for manifests in manifests.chunk_by(|a, b| a.document == b.document).filter(|_| !is_broken(&before)) {
             let first = manifests.first()?;
             let source = before.source.with_text(before.source.text[first.document.clone()].to_owned());
-            let mut document =
-                Document { checker, origin: first, source, mended: &mut mended, left: &mut left };
+            let mut document = Document {
+                checker,
+                patches: &inputs.patches,
+                origin: first,
+                source,
+                mended: &mut mended,
+                left: &mut left,
+            };
             document.fix(manifests);
             splices.push((first.document.clone(), document.source.text));
         }
@@ -71,6 +78,7 @@ pub fn fix(checker: &Checker, inputs: &Inputs) -> Vec<FixedFile> {
 
 struct Document<'a> {
     checker: &'a Checker<'a>,
+    patches: &'a [Patch],
     origin: &'a Manifest,
     source: Source,
     mended: &'a mut Vec<Target>,
@@ -94,12 +102,20 @@ impl Document<'_> {
         }
     }
 
-    fn next_job(&self, manifest: &Manifest) -> Option<Job> {
+    fn next_job(&mut self, manifest: &Manifest) -> Option<Job> {
         let object = self.checker.object(manifest).ok().filter(|_| !manifest.is_review())?;
         let (decision, _) = self.checker.decide(&self.origin.file, &Request::create(Surface::Files, &object));
         decision.findings.into_iter().find_map(|finding| {
             let target = (object.reference(), finding.rule.id, finding.problem.field.to_string());
+            let is_patched = |edit: &Edit| self.patches.iter().any(|patch| patch.depends_on(&object, edit));
             match finding.problem.fix {
+                Fix::Edits(edits) if edits.iter().any(is_patched) => {
+                    self.left.insert(
+                        target,
+                        "a kustomization patches these fields, and must change with them; mend both by hand",
+                    );
+                    None
+                }
                 Fix::Edits(edits) if !self.left.contains_key(&target) => {
                     Some(Job { target, within: manifest.within.clone(), edits })
                 }

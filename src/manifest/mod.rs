@@ -5,6 +5,7 @@ mod fix;
 mod helm;
 mod kustomize;
 mod read;
+mod surroundings;
 mod walk;
 
 use std::path::PathBuf;
@@ -27,6 +28,9 @@ pub struct Inputs {
     pub manifests: Vec<Manifest>,
     pub failures: Vec<Failure>,
     pub skipped: Skipped,
+    /// What is legal, but probably not what its author meant.
+    pub notices: Vec<String>,
+    pub patches: Vec<kustomize::Patch>,
     pub stdin: Option<Arc<File>>,
 }
 
@@ -36,7 +40,8 @@ impl Inputs {
         let (found, failures) = walk(paths);
         let files: Vec<Self> = found.par_iter().map(Self::open_one).collect();
         let mut inputs = files.into_iter().fold(Self { failures, ..Self::default() }, Self::and);
-        kustomize::mark_patches(&found, &mut inputs.manifests);
+        inputs.patches = kustomize::patches_near(&found);
+        kustomize::mark(&inputs.patches, &mut inputs.manifests);
         inputs
     }
 
@@ -68,6 +73,7 @@ impl Inputs {
     pub fn and(mut self, other: Self) -> Self {
         self.manifests.extend(other.manifests);
         self.failures.extend(other.failures);
+        self.notices.extend(other.notices);
         self.stdin = self.stdin.or(other.stdin);
         self.skipped.templates += other.skipped.templates;
         self.skipped.documents += other.skipped.documents;

@@ -31,13 +31,18 @@ impl Manifest {
 }
 
 pub fn document(file: &Arc<File>, span: &Span) -> Inputs {
-    match file.source.parse(span) {
-        Ok(parsed) => parsed
-            .root
-            .map(|root| Inputs::within(file, span, &root, FieldPath::default()))
-            .unwrap_or_default(),
-        Err(error) => Inputs { failures: vec![Failure::in_file(file, error)], ..Inputs::default() },
-    }
+    let parsed = match file.source.parse(span) {
+        Ok(parsed) => parsed,
+        Err(error) => return Inputs { failures: vec![Failure::in_file(file, error)], ..Inputs::default() },
+    };
+    let mut inputs =
+        parsed.root.map(|root| Inputs::within(file, span, &root, FieldPath::default())).unwrap_or_default();
+    let lost = parsed.repeated_keys.iter().find(|key| {
+        &file.source.text[(*key).clone()] == "kind" && file.source.position(key.start).column == 1
+    });
+    let message = "kind is given again further down, so kubectl and devicegate see only the later object; is a --- missing?";
+    inputs.notices.extend(lost.map(|key| Failure::in_file(file, Error::at(key.start, message)).to_string()));
+    inputs
 }
 
 impl Inputs {

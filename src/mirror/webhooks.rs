@@ -175,7 +175,6 @@ impl Webhook {
             "admissionReviewVersions": ["v1"],
             "clientConfig": {"url": format!("{}/{phase}", self.url)},
             "failurePolicy": if is_closed { &self.failure_policy } else { "Ignore" },
-            "matchConditions": conditions,
             "matchPolicy": "Exact",
             "namespaceSelector": selector(scope.namespaces.clone()),
             "objectSelector": {},
@@ -186,6 +185,7 @@ impl Webhook {
         // A merge leaves out what is null.
         let optional = json!({
             "clientConfig": {"caBundle": self.ca_bundle.as_ref().map(|bundle| BASE64_STANDARD.encode(bundle))},
+            "matchConditions": Some(conditions).filter(|conditions| !conditions.is_empty()),
             "reinvocationPolicy": (phase == "mutate").then_some("IfNeeded"),
         });
         json_patch::merge(&mut hook, &optional);

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::read::{List, or_default};
+use super::read::{List, optional, or_default};
 use super::{Gvk, Resource};
 use crate::field::FieldPath;
 
@@ -42,8 +42,8 @@ pub struct Claim {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 struct ClaimSpec {
-    #[serde(deserialize_with = "or_default")]
-    devices: Devices,
+    #[serde(deserialize_with = "optional")]
+    devices: Option<Devices>,
     spec: Option<Box<ClaimSpec>>,
 }
 
@@ -75,6 +75,14 @@ pub struct Ask {
 }
 
 impl Claim {
+    fn devices(&self) -> Option<&Devices> {
+        self.spec.spec.as_deref().unwrap_or(&self.spec).devices.as_ref()
+    }
+
+    pub fn has_devices(&self) -> bool {
+        self.devices().is_some()
+    }
+
     pub fn asks(&self) -> Vec<Ask> {
         let ask = |name: String, request: &DeviceRequest| Ask {
             name,
@@ -83,7 +91,7 @@ impl Claim {
             tolerations: request.tolerations.to_vec(),
         };
         let mut asks = Vec::new();
-        for request in self.spec.spec.as_deref().unwrap_or(&self.spec).devices.requests.iter() {
+        for request in self.devices().iter().flat_map(|devices| devices.requests.iter()) {
             if request.first_available.is_empty() {
                 asks.push(ask(request.name.clone(), request.exactly.as_deref().unwrap_or(request)));
             }

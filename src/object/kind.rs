@@ -37,6 +37,19 @@ pub struct Resource {
     pub only: Option<(&'static str, &'static str)>,
 }
 
+pub const WEBHOOK_CONFIGURATIONS: [Resource; 2] = [
+    Resource::cluster(
+        "admissionregistration.k8s.io",
+        "ValidatingWebhookConfiguration",
+        "validatingwebhookconfigurations",
+    ),
+    Resource::cluster(
+        "admissionregistration.k8s.io",
+        "MutatingWebhookConfiguration",
+        "mutatingwebhookconfigurations",
+    ),
+];
+
 impl Resource {
     pub const fn namespaced(group: &'static str, kind: &'static str, plural: &'static str) -> Self {
         Self { group, kind, plural, namespaced: true, only: None }

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 pub use custom::{CUSTOM_WORKLOADS, visit_mappings};
-pub use kind::{Gvk, Resource};
+pub use kind::{Gvk, Resource, WEBHOOK_CONFIGURATIONS};
 pub use meta::{Labels, Meta, ObjectRef};
 pub use pod::{CLASS_PREFIX, ExtendedResource, Pod, PodClaim, VolumeSource, is_zero};
 pub use read::{List, Unreadable, or_default, parse};

@@ -24,6 +24,10 @@ impl Amount {
         text.strip_suffix('%').filter(|digits| digits.bytes().all(|b| b.is_ascii_digit()))?.parse().ok()
     }
 
+    pub fn is_valid(&self) -> bool {
+        matches!(self, Self::Count(_)) || self.percent().is_some()
+    }
+
     /// `0`, `0%` or `00%`.
     pub fn is_zero(&self) -> bool {
         *self == Self::Count(0) || self.percent() == Some(0)

@@ -68,7 +68,19 @@ impl Policy {
             }
             exception.namespace.iter().try_for_each(|name| check_namespace(name, path.join("namespace")))?;
         }
+        let mut listed = std::collections::HashMap::new();
         for (kind, names) in &self.devices.added {
+            for (column, names) in [("resources", &names.resources), ("classes", &names.classes)] {
+                for (index, name) in names.iter().enumerate() {
+                    if let Some(other) = listed.insert((column, name), kind).filter(|other| *other != kind) {
+                        let path = FieldPath::of("devices").key(kind.name()).join(column).index(index);
+                        return Err((
+                            path,
+                            format!("{name:?} is listed under {} too; keep one", other.name()),
+                        ));
+                    }
+                }
+            }
             if let Some(index) =
                 names.words.iter().position(|word| !word.contains(|c: char| c.is_ascii_alphabetic()))
             {

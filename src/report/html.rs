@@ -80,7 +80,8 @@ fn progress(namespaces: &[Progress], out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn findings(items: &[Item], out: &mut dyn Write) -> io::Result<()> {
-    let facets: [(&str, fn(&Item) -> &str); 3] = [
+    type Facet = (&'static str, fn(&Item) -> &str);
+    let facets: [Facet; 3] = [
         ("outcome", |item| item.outcome.name()),
         ("rule", |item| item.rule.id),
         ("namespace", |item| &item.object.namespace),

@@ -17,6 +17,7 @@ struct Output<'a> {
     errors: Vec<Error<'a>>,
     skipped: Skipped,
     waived: usize,
+    patches: usize,
     notices: &'a [String],
     #[serde(flatten)]
     summary: Option<&'a Summary>,
@@ -83,6 +84,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         errors: errors.collect(),
         skipped: report.skipped,
         waived: report.waived,
+        patches: report.patches,
         notices: &report.notices,
         summary: report.summary.as_ref(),
     };

@@ -40,6 +40,8 @@ pub struct Report {
     pub failures: Vec<Failure>,
     pub skipped: Skipped,
     pub waived: usize,
+    /// How many objects were taken for patches, and not judged for what they lack.
+    pub patches: usize,
     pub notices: Vec<String>,
     /// For an audit.
     pub summary: Option<summary::Summary>,
@@ -205,6 +207,11 @@ impl Report {
             .collect();
         let skipped =
             if skipped.is_empty() { String::new() } else { format!(" Skipped {}.", skipped.join(" and ")) };
-        format!("Checked {}: {}.{skipped}", count(self.objects, "object"), parts.join(", "))
+        let patches = if self.patches == 0 {
+            String::new()
+        } else {
+            format!(" ({} taken for a kustomize patch)", self.patches)
+        };
+        format!("Checked {}{patches}: {}.{skipped}", count(self.objects, "object"), parts.join(", "))
     }
 }

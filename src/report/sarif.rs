@@ -33,9 +33,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// In SARIF's plain text, `[text](target)` is a link. Breaking that one pair keeps a name from making
-/// one, without backslashes in every field path.
+/// one, without backslashes in every field path. Single braces would be placeholders.
 fn message(text: &str) -> Value {
-    json!({"text": text.replace("](", "] (")})
+    json!({"text": text.replace("](", "] (").replace('{', "{{").replace('}', "}}")})
 }
 
 fn artifact(file: &str) -> Value {

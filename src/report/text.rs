@@ -42,7 +42,7 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
         .count()
     {
         0 => Ok(()),
-        fixable => writeln!(out, "`devicegate fix` can mend {fixable}."),
+        fixable => writeln!(out, "`devicegate fix` has a fix for {fixable}."),
     }
 }
 

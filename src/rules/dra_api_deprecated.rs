@@ -38,8 +38,9 @@ fn check(context: &Context, findings: &mut Findings) {
     if request.surface == Surface::Audit {
         past_writers(context, hint, findings);
     } else if request.version != "v1" && !refuses(request) {
+        let state = if SERVED_VERSIONS.contains(&request.version) { "is deprecated" } else { "no supported cluster serves" };
         findings
-            .at(FieldPath::of("apiVersion"), format!("this {} is written as resource.k8s.io/{}, which is deprecated", gvk.kind, request.version))
+            .at(FieldPath::of("apiVersion"), format!("this {} is written as resource.k8s.io/{}, which {state}", gvk.kind, request.version))
             .hint(hint)
             .only_warn_if(is_taint_rule || is_machinery(request) || request.operation == Operation::Update)
             .fix(if is_taint_rule { Fix::None } else { dra_upgrade::to_v1(context) });

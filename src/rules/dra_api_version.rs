@@ -2,7 +2,7 @@
 
 use super::support::dra_upgrade;
 use super::support::twin::{Concern, IS_BEING_DELETED, MirrorOptions, Targets, Twin, USER, is_control_plane};
-use super::{Check, Context, Findings, Places, Rule};
+use super::{Check, Context, Findings, Fix, Places, Rule};
 use crate::cel::fill;
 use crate::field::FieldPath;
 use crate::object::dra;
@@ -23,18 +23,20 @@ fn check(context: &Context, findings: &mut Findings) {
     if refuses(context.request) {
         let (kind, version) = (&context.object.gvk.kind, context.request.version);
         let end = if version == "v1beta1" { "Kubernetes 1.38 removes" } else { "no supported cluster serves" };
+        let fix = dra_upgrade::to_v1(context);
+        let tool = if matches!(fix, Fix::Unsafe(_)) { "" } else { "; `devicegate fix` rewrites a file" };
         findings
             .at(FieldPath::of("apiVersion"), format!("this {kind} is written as resource.k8s.io/{version}, which {end}"))
-            .hint(hint(context))
-            .fix(dra_upgrade::to_v1(context));
+            .hint([hint(context), tool].concat())
+            .fix(fix);
     }
 }
 
 fn hint(context: &Context) -> &'static str {
     match context.object.gvk.kind.as_str() {
-        "DeviceClass" => "write resource.k8s.io/v1; `devicegate fix` rewrites a file",
-        "ResourceSlice" => "write resource.k8s.io/v1, without each device's `basic` level; `devicegate fix` rewrites a file",
-        _ => "write resource.k8s.io/v1, with each request's fields under `exactly`; `devicegate fix` rewrites a file",
+        "DeviceClass" => "write resource.k8s.io/v1",
+        "ResourceSlice" => "write resource.k8s.io/v1, without each device's `basic` level",
+        _ => "write resource.k8s.io/v1, with each request's fields under `exactly`",
     }
 }
 

@@ -48,12 +48,17 @@ fn check(context: &Context, findings: &mut Findings) {
     }
     let values = [("maxSurge", json!(0))].into_iter().chain(none_unavailable.then(|| ("maxUnavailable", json!(1))));
     let is_kept = keep_explicit && (surge != Amount::quarter() || none_unavailable);
+    let fix = match () {
+        () if is_kept => Fix::None,
+        () if !surge.is_valid() && !context.request.is_admission() => Fix::Unsafe(format!("{surge} is no number or percentage, so something else must fill it in")),
+        () => set(rollout, values),
+    };
     findings
         .at(field, format!("with maxSurge {surge}, a rollout waits for a spare accelerator and can stick"))
         .hint(format!("{hint}. To keep surging, annotate the Deployment {ALLOW_SURGE}: \"true\""))
         .against("surges", accelerator, "each pod takes an accelerator")
         .only_warn_if(is_kept)
-        .fix(if is_kept { Fix::None } else { set(rollout, values) });
+        .fix(fix);
 }
 
 /// Sets fields of `rollingUpdate`, from the nearest parent that exists.

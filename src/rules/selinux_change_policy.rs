@@ -98,6 +98,8 @@ fn misplaced(pod: &Pod, context: &Context, findings: &mut Findings) {
             _ if path.split_key().is_some_and(|(parent, _)| parent == security_context) => {
                 Fix::Edits(vec![Edit::Rename(path.clone(), FIELD)])
             }
+            // In the pod spec itself it can stay where it is, with its comments, one level down.
+            None if path.split_key() == Some((pod.path.clone(), FIELD)) => Fix::Edits(vec![Edit::Nest(security_context.clone(), vec![FIELD.to_owned()])]),
             Some(Value::Object(_)) => Fix::Edits(vec![Edit::Set(proper.clone(), value), remove]),
             _ => Fix::Edits(vec![Edit::Set(security_context.clone(), json!({FIELD: value})), remove]),
         };

@@ -66,7 +66,8 @@ async fn judge(state: &State, phase: Phase, review: &Review<'_>, lookup_time: Du
         _ => None,
     };
     let (policy, facts) = (state.policy.load(), state.view.as_ref().map(|view| view.facts()));
-    let facts = Known::new(facts.as_deref().unwrap_or(&NO_FACTS), looked_up.as_deref());
+    let looked_up = looked_up.as_deref();
+    let facts = Known::new(facts.as_deref().unwrap_or(&NO_FACTS), looked_up.as_slice());
     let engine = Engine { policy: &policy, facts, now: Timestamp::now() };
     let facts_age = state.view.as_ref().map(|view| view.age()).unwrap_or_default();
     let surface = if phase == Phase::Validate { Surface::Validate } else { Surface::Mutate };

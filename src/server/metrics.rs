@@ -13,7 +13,6 @@ use prometheus_client::registry::Registry;
 use super::State;
 use super::admit::Phase;
 use super::response::{UNREADABLE, Verdict};
-use crate::cluster;
 use crate::engine::Outcome;
 use crate::facts::Topic;
 use crate::policy::Named;
@@ -165,8 +164,7 @@ impl Metrics {
         if let Some(view) = &state.view {
             self.facts_age.set(view.age().as_secs_f64().ceil() as i64);
             for topic in Topic::ALL {
-                let is_available = view.facts().known().is_complete(topic)
-                    && view.state(topic) != Some(cluster::State::Forbidden);
+                let is_available = view.facts().known().is_complete(topic);
                 self.facts_available
                     .get_or_create(&[("resource", topic.resource().to_string())])
                     .set(is_available.into());

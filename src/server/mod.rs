@@ -106,10 +106,8 @@ pub async fn run(mut options: Options, started: impl FnOnce(SocketAddr)) -> Resu
     let mut folder = None;
     match options.certificates {
         Certificates::Folder(path) => {
-            let (opened, issued) = Folder::open(path.clone(), &options.names, state.served.clone())?;
-            issued.then(|| tracing::info!(folder = %path.display(), "issued a certificate"));
+            folder = Some(Folder::open(path, options.names, state.served.clone())?);
             state.is_trusted.store(true, Ordering::Relaxed);
-            folder = Some(opened);
         }
         Certificates::Secret(secret, configuration) => {
             let client =

@@ -18,6 +18,7 @@ use crate::rules::support::twin::MirrorOptions;
 use crate::text::sha256;
 
 const POLL: Duration = Duration::from_millis(500);
+const ROUNDS_PER_HOUR: u64 = 7200;
 const SECRET_POLL: Duration = Duration::from_secs(5);
 
 pub struct PolicyFile {
@@ -121,7 +122,12 @@ pub fn start(
                 );
             }
             of_policy.report(&state, reloaded);
-            folder.iter_mut().for_each(|folder| of_certificate.report(&state, folder.reload()));
+            if let Some(folder) = &mut folder {
+                of_certificate.report(
+                    &state,
+                    if round % ROUNDS_PER_HOUR == 0 { folder.renew() } else { folder.reload() },
+                );
+            }
         }
     });
     Ok(())
@@ -129,6 +135,7 @@ pub fn start(
 
 pub async fn keep_secret(state: Arc<State>, mut keeper: Keeper) {
     let mut reporter = Reporter { source: "certificate", failure: None };
+    let changed = keeper.watch_configurations();
     loop {
         let result = keeper.step().await;
         let pause = match result {
@@ -139,6 +146,7 @@ pub async fn keep_secret(state: Arc<State>, mut keeper: Keeper) {
         state.is_trusted.fetch_or(matches!(result, Ok(true)), Ordering::Relaxed);
         let recovers = reporter.failure.is_some();
         reporter.report(&state, result.map(|_| recovers));
-        tokio::time::sleep(pause).await;
+        tokio::time::sleep(POLL / 10).await;
+        let _ = tokio::time::timeout(pause, changed.notified()).await;
     }
 }

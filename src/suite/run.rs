@@ -72,14 +72,19 @@ impl Expected {
             );
         }
         for (field, expected) in &self.patched {
-            let actual = patched
-                .iter()
-                .map(|object| object.pointer(&field.pointer()).unwrap_or(&Value::Null).to_string());
-            let differing = actual.clone().find(|actual| *actual != expected.to_string());
+            // A null says that a field is absent, which a misspelt parent must not satisfy.
+            let value_in =
+                |object: &Value| match field.split_key().map(|(parent, _)| object.pointer(&parent.pointer()))
+                {
+                    Some(None) => "no such field".to_owned(),
+                    _ => object.pointer(&field.pointer()).unwrap_or(&Value::Null).to_string(),
+                };
+            let (expected, mut actual) = (expected.to_string(), patched.iter().map(value_in));
+            let differing = actual.clone().find(|actual| *actual != expected);
             compare(
                 &field.to_string(),
-                expected.to_string(),
-                differing.or(actual.last()).unwrap_or("no patch".to_owned()),
+                expected,
+                differing.or(actual.next()).unwrap_or("no patch".to_owned()),
             );
         }
         let unsaid = self

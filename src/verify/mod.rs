@@ -10,17 +10,11 @@ use serde::Serialize;
 use crate::cluster::{ApiError, Client, Scope, object_path};
 use crate::engine::{Engine, Outcome};
 use crate::facts::{Fact, Facts, Topic};
-use crate::object::{Gvk, Object, Resource};
+use crate::object::{Gvk, Object, WEBHOOK_CONFIGURATIONS};
 use crate::policy::{ChangePolicy, DevicePath, Named, Policy};
 use crate::request::{Request, Surface, User};
 use crate::rules::{RULES, pinned_device_path, selinux_change_policy};
 use canaries::Canary;
-
-const WEBHOOKS: Resource = Resource::cluster(
-    "admissionregistration.k8s.io",
-    "ValidatingWebhookConfiguration",
-    "validatingwebhookconfigurations",
-);
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -59,7 +53,7 @@ pub async fn verify(client: &Client, policy: &Policy, namespace: &str, now: Time
     let mut has_webhook = false;
     let ours = Scope { labels: "app.kubernetes.io/name=devicegate", ..Scope::default() };
     // Who may not list them learns a little less.
-    let _ = client.list(&WEBHOOKS, ours, |_, _| has_webhook = true).await;
+    let _ = client.list(&WEBHOOK_CONFIGURATIONS[0], ours, |_, _| has_webhook = true).await;
 
     let labels = engine.facts.namespace(namespace);
     let pinned = labels.and_then(|labels| DevicePath::from_name(labels.device_path.as_ref()?));
@@ -87,7 +81,10 @@ async fn prove(
 ) -> Result<(Status, Option<&'static str>, String)> {
     let json = canary.object.to_string();
     let mut object = Object::read(
-        Gvk::new(canary.object["apiVersion"].as_str().unwrap_or_default(), canary.resource.kind),
+        Gvk::new(
+            canary.object.get("apiVersion").and_then(|version| version.as_str()).unwrap_or_default(),
+            canary.resource.kind,
+        ),
         &json,
     )?;
     namespace.clone_into(&mut object.meta.namespace);

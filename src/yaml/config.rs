@@ -55,7 +55,7 @@ impl Config {
         let mut found = None;
         for document in self.source.documents() {
             let parsed = self.source.parse(&document)?;
-            if let Some(key) = parsed.repeated_key {
+            if let Some(key) = parsed.repeated_keys.first() {
                 let message =
                     format!("{} is given again further down; keep one", &self.source.text[key.clone()]);
                 return Err(Error::at(key.start, message));
@@ -205,10 +205,13 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         _: &'static str,
-        _: &'static [&'static str],
+        keys: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        self.deserialize_map(visitor)
+        match keys.first().filter(|_| self.0.text().is_some()) {
+            Some(key) => self.expected(&format!("a mapping such as {{{key}: ...}}")),
+            None => self.deserialize_map(visitor),
+        }
     }
 
     fn deserialize_enum<V: Visitor<'de>>(

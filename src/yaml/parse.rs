@@ -18,12 +18,51 @@ const NODE_WEIGHT: usize = 16;
 pub struct Parsed<'a> {
     /// `None` for a document that is empty or holds comments alone.
     pub root: Option<Node<'a>>,
-    /// The first key that was given twice. As with kubectl, its last value counts.
-    pub repeated_key: Option<Span>,
+    /// The keys that are given again further down. As with kubectl, the last value counts.
+    pub repeated_keys: Vec<Span>,
 }
 
 /// Parses `text`, which starts at `base` in its file.
 pub fn document(text: &str, base: usize) -> Result<Parsed<'_>, Error> {
+    yaml(text, base).or_else(|error| json_with_control_characters(text, base).ok_or(error))
+}
+
+/// JSON's strings may hold control characters that YAML's may not. The structure is read from a copy
+/// without them, of the same length, and the strings from the original.
+fn json_with_control_characters(text: &str, base: usize) -> Option<Parsed<'static>> {
+    fn restore(node: &Node, string_at: &dyn Fn(&Span) -> Option<Cow<'static, str>>) -> Option<Node<'static>> {
+        let entry = |entry: &Entry| {
+            Some(Entry {
+                key: string_at(&entry.key_span)?,
+                key_span: entry.key_span.clone(),
+                value: restore(&entry.value, string_at)?,
+            })
+        };
+        let data = match &node.data {
+            Data::Scalar { text, typed: true } => Data::Scalar { text: text.to_string().into(), typed: true },
+            Data::Scalar { .. } => Data::Scalar { text: string_at(&node.span)?, typed: false },
+            Data::List(items) => {
+                Data::List(items.iter().map(|item| restore(item, string_at)).collect::<Option<_>>()?)
+            }
+            Data::Map { entries, .. } => {
+                Data::Map { entries: entries.iter().map(entry).collect::<Option<_>>()?, flow: true }
+            }
+        };
+        Some(Node { data, span: node.span.clone(), shared: false })
+    }
+    serde_json::from_str::<serde::de::IgnoredAny>(text).ok()?;
+    let masked = String::from_utf8(
+        text.bytes().map(|byte| if byte < 0x7f { byte } else { b'a' + byte % 26 }).collect(),
+    )
+    .ok()?;
+    let Parsed { root, repeated_keys } = yaml(&masked, base).ok()?;
+    let string_at = |span: &Span| {
+        serde_json::from_str::<String>(text.get(span.start - base..span.end - base)?).ok().map(Cow::from)
+    };
+    Some(Parsed { root: Some(restore(&root?, &string_at)?), repeated_keys })
+}
+
+fn yaml(text: &str, base: usize) -> Result<Parsed<'_>, Error> {
     if let Some(offset) = memchr::memchr(0, text.as_bytes()) {
         return Err(Error::at(base + offset, "this is not text: it holds a zero byte"));
     }
@@ -33,12 +72,12 @@ pub fn document(text: &str, base: usize) -> Result<Parsed<'_>, Error> {
         base,
         anchors: HashMap::new(),
         allowance: text.len().saturating_mul(MAX_EXPANSION_FACTOR).min(MAX_EXPANSION_MIB << 20),
-        repeated_key: None,
+        repeated_keys: Vec::new(),
     };
     let mut root = None;
     loop {
         match builder.next()? {
-            (Event::StreamEnd { .. }, _) => return Ok(Parsed { root, repeated_key: builder.repeated_key }),
+            (Event::StreamEnd { .. }, _) => return Ok(Parsed { root, repeated_keys: builder.repeated_keys }),
             (event, span) if event.is_node() && root.is_some() => {
                 return Err(Error::at(
                     span.start,
@@ -59,7 +98,7 @@ struct Builder<'a> {
     base: usize,
     anchors: HashMap<usize, Node<'a>>,
     allowance: usize,
-    repeated_key: Option<Span>,
+    repeated_keys: Vec<Span>,
 }
 
 impl<'a> Builder<'a> {
@@ -181,7 +220,7 @@ impl<'a> Builder<'a> {
         entries.retain(|entry| {
             let is_last = seen.insert(entry.key.clone());
             if !is_last && !entry.value.shared {
-                self.repeated_key.get_or_insert(entry.key_span.clone());
+                self.repeated_keys.push(entry.key_span.clone());
             }
             is_last
         });

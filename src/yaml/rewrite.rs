@@ -239,6 +239,13 @@ impl<'n, 'a> Mapping<'n, 'a> {
             after += self.text.get(end_of(above)..end_of(entry))?;
             splices.push((end_of(above)..end_of(entry), String::new()));
         }
+        // Between braces a comment follows the comma, so it would end up beside another key.
+        if self.flow
+            && !after.is_empty()
+            && self.text[start..self.line_end(&last.value.span).min(self.node.span.end)].contains('#')
+        {
+            return None;
+        }
         let (open, close) = match (self.flow, &margin) {
             (true, None) => (" {".to_owned(), "}".to_owned()),
             (true, Some(_)) => {

@@ -49,7 +49,9 @@ fn follows_a_secret_volume_under_load_and_keeps_the_last_good_pair() {
     std::thread::scope(|scope| {
         let load = scope.spawn(|| {
             let rounds = (0..20_000).take_while(|_| !done.load(Ordering::Relaxed));
-            rounds.map(|_| Client::trusting(&ca.pem()).get(&server.url("/healthz")).unwrap().ok()).count()
+            rounds
+                .inspect(|_| drop(Client::trusting(&ca.pem()).get(&server.url("/healthz")).unwrap().ok()))
+                .count()
         });
         project(&server.folder, "2", &ca.pem(), (&second.0, &second.1));
         wait_until("the second leaf", || year() == 2101);

@@ -108,6 +108,7 @@ fn no_wrapping_hides_a_violation() {
             8,
         ),
         (bad.to_string().replace("\"bad\"", r#""\ud83d\ude00\/""#).replace(',', ",\t"), 1),
+        (bad.to_string().replace("bad", "\u{7f}\u{9f}"), 1),
         (format!("{}{bad}", format!("{good}\n---\n").repeat(1100)), 2201),
     ] {
         assert_eq!(
@@ -261,5 +262,31 @@ fn a_closed_pipe_is_no_panic_and_keeps_the_exit_code() {
             (Some(code), "".into()),
             "{arguments}"
         );
+    }
+}
+
+#[test]
+fn one_environment_hides_nothing_in_another() {
+    let folder = Folder::new();
+    for (environment, mode) in [("prod", "enforce"), ("staging", "disabled")] {
+        folder.write(
+            &format!("{environment}/cluster/ns.yaml"),
+            namespace("default", json!({"devicegate.io/mode": mode})).to_string(),
+        );
+        folder.write(&format!("{environment}/apps/pod.yaml"), example("mixed-pod.yaml"));
+    }
+    let output = folder.run("check . -o json").exits(1).says("namespace default is labelled differently");
+    assert_eq!(found(&output), ["prod/apps/pod.yaml:8 one-device-path"]);
+}
+
+#[test]
+fn says_what_it_did_not_judge() {
+    let (mixed, surging) = (example("mixed-pod.yaml"), example("surging-deployment.yaml"));
+    for (input, said) in [
+        (mixed.clone() + &surging, "<stdin>:3:1: kind is given again"),
+        (mixed.replace("\n  ", "\n"), "<stdin>:3:1: this Pod has containers, but not in its pod spec"),
+        (surging.replace("image: llm:1", ""), "(1 taken for a kustomize patch)"),
+    ] {
+        Folder::new().pipe("check -", input).exits(0).says(said);
     }
 }

@@ -231,3 +231,28 @@ fn the_html_page_keeps_names_as_text_and_loads_nothing() {
         1
     );
 }
+
+#[test]
+fn keeps_its_view_when_a_restarting_api_server_forbids_it() {
+    let api = faulty(vec![disabled("off")], |call, earlier| {
+        (call.is_watch() || earlier > 0).then_some(Reply::Status(403, None))
+    });
+    let server = serve(&api);
+    wait_until("the view to age", || {
+        lists(&api, NAMESPACES).len() > 2 && server.metric("devicegate_facts_age_seconds") > 0.0
+    });
+    assert!(is_allowed(&server, "off", mixed()));
+}
+
+#[test]
+fn a_broken_custom_resource_does_not_keep_it_unready_and_a_failed_lookup_proves_nothing() {
+    let api = MockApi::start(|call, _| match call.path.rsplit('/').next() {
+        Some("resource.nvidia.com" | "unsure") => Reply::Status(500, None),
+        _ => call.answer_from(&[]),
+    });
+    let server = serve(&api);
+    let warns = |template| {
+        server.review("/validate", &review(&pod("a", asking(&[], &[template])))).get("warnings").is_some()
+    };
+    assert_eq!([warns("absent"), warns("unsure")], [true, false]);
+}

@@ -106,7 +106,10 @@ fn sets_max_surge_wherever_the_strategy_stops() {
 fn moves_and_recases_the_change_policy() {
     let containers = "  containers:\n  - name: a\n    image: i\n";
     for (before, after) in [
-        ("  seLinuxChangePolicy: recursive\n", "  securityContext:\n    seLinuxChangePolicy: Recursive\n"),
+        (
+            "  seLinuxChangePolicy: recursive # why\n  a: b\n",
+            "  securityContext:\n    seLinuxChangePolicy: Recursive # why\n  a: b\n",
+        ),
         (
             "  securityContext:\n    selinuxChangePolicy: 'recursive' # why\n",
             "  securityContext:\n    seLinuxChangePolicy: 'Recursive' # why\n",
@@ -148,6 +151,19 @@ fn reports_and_leaves_what_it_cannot_mend_safely() {
             1,
             "from its list",
         ),
+        (
+            format!(
+                "{claim}    - {{\n      count: 1, # one\n      name: a, # two\n      deviceClassName: c # three\n      }}\n"
+            ),
+            1,
+            "its layout",
+        ),
+        (
+            example("surging-deployment.yaml")
+                .replace("replicas: 3", "strategy: {rollingUpdate: {maxSurge: '${SURGE}'}}"),
+            1,
+            "must fill it in",
+        ),
         (format!("{claim}---\n[\n"), 2, "with an error in it"),
     ] {
         let folder = Folder::new();
@@ -176,4 +192,37 @@ fn keeps_other_documents_the_encoding_the_mode_and_links() {
     );
     assert_eq!(folder.pipe("fix -", class("v1beta1")).exits(0).stdout, class("v1"));
     assert_eq!(folder.pipe("fix -", "a: 1\n").exits(2).stdout, "a: 1\n");
+}
+
+#[test]
+fn leaves_what_a_kustomization_patches_and_writes_nothing_in_a_dry_run() {
+    let (claim, surging) = (example("v1beta1-claim.yaml"), example("surging-deployment.yaml"));
+    let by_target = "{target: {version: v1beta1, kind: ResourceClaim}, patch: '[{op: replace, path: /spec/devices/requests/0/count, value: 8}]'}";
+    for (base, patch, is_left) in [
+        (&claim, by_target, true),
+        (&surging, by_target, false),
+        (
+            &surging,
+            "{patch: '{kind: Deployment, metadata: {name: llm}, spec: {strategy: {type: Recreate}}}'}",
+            true,
+        ),
+        (
+            &surging,
+            "{patch: '{kind: Deployment, metadata: {name: web}, spec: {strategy: {type: Recreate}}}'}",
+            false,
+        ),
+        (&surging, "{patch: '{kind: Deployment, metadata: {name: llm}, spec: {replicas: 1}}'}", false),
+    ] {
+        let folder = Folder::new();
+        folder.write("base/a.yaml", base);
+        folder.write("prod/kustomization.yaml", format!("resources: [../base]\npatches: [{patch}]\n"));
+        folder.run("fix . --mode audit").exits(1);
+        assert_eq!(&folder.read("base/a.yaml"), base);
+        let output = folder.run("fix .").exits(is_left.into());
+        assert_eq!(
+            [folder.read("base/a.yaml") == *base, output.stdout.contains("a kustomization patches")],
+            [is_left; 2],
+            "{patch}"
+        );
+    }
 }

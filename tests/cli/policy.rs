@@ -14,13 +14,17 @@ fn a_mistake_is_an_error_with_its_line_and_the_nearest_match() {
         ("mode: warn\nmode: audit", "3:1: mode is given again"),
         ("rules:\n  gpu-maxsurge: {}", r#"4:3: unknown rule "gpu-maxsurge"; did you mean "gpu-max-surge"?"#),
         ("rules:\n  gpu-max-surge:\n    mixing: never", r#"5:5: gpu-max-surge: unknown key "mixing""#),
-        ("rules:\n  gpu-max-surge: warn", r#"4:18: expected a mapping, found "warn""#),
+        ("rules:\n  gpu-max-surge: warn", r#"4:18: expected a mapping such as {mode: ...}, found "warn""#),
         (
             "rules:\n  selinux-change-policy: {require: recursive}",
             r#"4:36: unknown value "recursive"; did you mean "Recursive"?"#,
         ),
         ("devices:\n  networks: {}", r#"4:3: unknown value "networks"; did you mean "network"?"#),
         ("devices:\n  network: {words: ['']}", "4:21: a word needs"),
+        (
+            "devices:\n  network: {classes: [a]}\n  accelerator: {classes: [a]}",
+            r#"5:27: "a" is listed under network too"#,
+        ),
         ("exempt:\n  namespaces: lab", r#"4:15: expected a list, found "lab""#),
         ("exempt:\n  namespaces: [gpu-*]", r#"4:16: "gpu-*" is not a namespace's name"#),
         ("exceptions:\n- rules: [kube-dns]", r#"4:3: the key "reason" is missing"#),

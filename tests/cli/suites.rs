@@ -45,6 +45,11 @@ fn a_failure_shows_expected_against_actual() {
             json!({"outcome": "patch", "patched": {"spec.strategy.rollingUpdate.maxSurge": 1}}),
             "maxSurge: expected 1, got 0",
         ),
+        (
+            "surging.yaml",
+            json!({"outcome": "patch", "patched": {"spec.stratgy.type": null}}),
+            "got no such field",
+        ),
     ] {
         run(one(object, expect), "").exits(1).says(shown).says("at tests/suite.yaml:");
     }

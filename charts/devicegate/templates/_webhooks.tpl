@@ -79,7 +79,9 @@ test holds the two together.
     caBundle: {{ required "certificates.caBundle is needed with source: secret" $values.certificates.caBundle | b64enc }}
     {{- end }}
   failurePolicy: {{ ternary $values.webhook.failurePolicy "Ignore" (eq $kind "closed") }}
-  matchConditions: {{- toYaml $conditions | nindent 4 }}
+  {{- with $conditions }}
+  matchConditions: {{- toYaml . | nindent 4 }}
+  {{- end }}
   matchPolicy: Exact
   namespaceSelector: {{ ternary (dict "matchExpressions" $.requirements) dict (not (empty $.requirements)) | toJson }}
   objectSelector: {}

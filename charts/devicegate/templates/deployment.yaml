@@ -8,7 +8,8 @@ kind: Deployment
 spec:
   replicas: {{ .Values.replicas }}
   strategy:
-    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    {{- /* On the host's network, a new pod may find no node with the port free. */}}
+    rollingUpdate: {{ ternary "{maxSurge: 0, maxUnavailable: 1}" "{maxSurge: 1, maxUnavailable: 0}" .Values.hostNetwork }}
   selector:
     matchLabels: {{- include "devicegate.selector" . | nindent 6 }}
   template:

@@ -15,7 +15,7 @@ rules:
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
     resourceNames: [devicegate]
-    verbs: [get, patch]
+    verbs: [get, watch, patch]
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

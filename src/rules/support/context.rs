@@ -79,7 +79,7 @@ impl<'a> Devices<'a> {
     pub fn of_asks(self, asks: &[Ask]) -> Kinds {
         let kinds =
             asks.iter().map(|ask| if ask.admin_access { Kinds::NONE } else { self.of_class(&ask.class) });
-        kinds.reduce(|all, kinds| all | kinds).unwrap_or(Kinds::UNKNOWN)
+        kinds.fold(Kinds::NONE, |all, kinds| all | kinds)
     }
 
     pub fn of_claim(self, claim: &PodClaim) -> Kinds {

@@ -17,6 +17,7 @@ given:
     metadata: {name: gpu.nvidia.com}
     spec: {driver: gpu.nvidia.com, pool: {name: p}}
   - {apiVersion: resource.k8s.io/v1, kind: ResourceSlice, metadata: {name: dra.net}, spec: {driver: dra.net, pool: {name: p}}}
+  - {apiVersion: resource.k8s.io/v1, kind: ResourceClaimTemplate, metadata: {name: empty}, spec: {spec: {devices: {}}}}
   - apiVersion: resource.k8s.io/v1
     kind: ResourceClaimTemplate
     metadata: {name: rdma}
@@ -124,6 +125,15 @@ cases:
         containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]
         resourceClaims: [{name: x, resourceClaimTemplateName: vague}]
     expect: {outcome: deny, rules: [one-device-path]}
+  - name: a template that asks for nothing
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec:
+        containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]
+        resourceClaims: [{name: gpu, resourceClaimTemplateName: empty}]
+    expect: {outcome: allow}
   - name: a stored claim
     object:
       apiVersion: v1

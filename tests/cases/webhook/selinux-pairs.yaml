@@ -108,6 +108,30 @@ cases:
         containers: [{name: c0, image: i, volumeMounts: [{name: v, mountPath: /v}]}]
         volumes: [{name: v, persistentVolumeClaim: {claimName: fc}}]
     expect: {outcome: deny, rules: [selinux-volume-conflict]}
+  - name: 2, on a migrated in-tree disk
+    given:
+      - apiVersion: v1
+        kind: Pod
+        metadata: {name: a}
+        spec:
+          securityContext: {seLinuxOptions: {level: "s0:c1,c2"}}
+          containers: [{name: c0, image: i, volumeMounts: [{name: v, mountPath: /v}]}]
+          volumes: [{name: v, persistentVolumeClaim: {claimName: ebs}}]
+      - apiVersion: v1
+        kind: PersistentVolume
+        metadata: {name: ebs}
+        spec: {accessModes: [ReadWriteMany], awsElasticBlockStore: {volumeID: v}}
+      - {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: ebs}, spec: {volumeName: ebs}}
+      - {apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: ebs.csi.aws.com}, spec: {seLinuxMount: true}}
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: b}
+      spec:
+        securityContext: {seLinuxOptions: {level: "s0:c8,c9"}}
+        containers: [{name: c0, image: i, volumeMounts: [{name: v, mountPath: /v}]}]
+        volumes: [{name: v, persistentVolumeClaim: {claimName: ebs}}]
+    expect: {outcome: deny, rules: [selinux-volume-conflict]}
   - name: 3, both Recursive
     given:
       - apiVersion: v1
@@ -636,6 +660,50 @@ cases:
             containers: [{name: c0, image: i, volumeMounts: [{name: v, mountPath: /v}]}]
             volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
     expect: {outcome: warn, rules: [selinux-volume-conflict], message: "maxSurge: 0 or Recreate"}
+  - name: so do those of an operator's StatefulSet
+    given:
+      - apiVersion: v1
+        kind: Pod
+        metadata: {name: db-0, ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: db, controller: true}]}
+        spec:
+          securityContext: {seLinuxOptions: {level: "s0:c1,c2"}}
+          containers: [{name: c0, image: i, volumeMounts: [{name: v, mountPath: /v}]}]
+          volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
+    object:
+      apiVersion: apps/v1
+      kind: StatefulSet
+      metadata: {name: db, ownerReferences: [{apiVersion: example.com/v1, kind: Database, name: x, controller: true}]}
+      spec:
+        template:
+          metadata: {labels: {app: a}}
+          spec:
+            securityContext: {seLinuxOptions: {level: "s0:c8,c9"}}
+            containers: [{name: c0, image: i, volumeMounts: [{name: v, mountPath: /v}]}]
+            volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
+    expect: {outcome: warn, rules: [selinux-volume-conflict]}
+  - name: and those of a CronJob
+    given:
+      - apiVersion: v1
+        kind: Pod
+        metadata: {name: p, ownerReferences: [{apiVersion: batch/v1, kind: Job, name: nightly-29000000, controller: true}]}
+        spec:
+          securityContext: {seLinuxOptions: {level: "s0:c1,c2"}}
+          containers: [{name: c0, image: i, volumeMounts: [{name: v, mountPath: /v}]}]
+          volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
+    object:
+      apiVersion: batch/v1
+      kind: CronJob
+      metadata: {name: nightly}
+      spec:
+        jobTemplate:
+          spec:
+            template:
+              metadata: {labels: {app: a}}
+              spec:
+                securityContext: {seLinuxOptions: {level: "s0:c8,c9"}}
+                containers: [{name: c0, image: i, volumeMounts: [{name: v, mountPath: /v}]}]
+                volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
+    expect: {outcome: warn, rules: [selinux-volume-conflict]}
   - name: but a stranger behind them is denied
     given:
       - apiVersion: v1

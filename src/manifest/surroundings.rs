@@ -1,0 +1,98 @@
+//! What the manifests tell about each other.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::Manifest;
+use crate::facts::{Fact, Facts, Topic};
+use crate::object::Object;
+use crate::report::{File, Owners};
+use crate::rules::RULES;
+
+#[derive(Default)]
+pub struct Surroundings {
+    pub facts: Facts,
+    /// The names that are defined in more than one way, as in a folder for each environment, under each
+    /// file and folder that holds a definition.
+    contested: HashMap<PathBuf, Facts>,
+    pub owners: Owners,
+    pub notices: Vec<String>,
+}
+
+/// Whether a manifest can tell anything about another. Most cannot, and need not be read twice.
+pub fn is_informative(manifest: &Manifest) -> bool {
+    let resources = Topic::ALL.into_iter().filter(|topic| *topic != Topic::Pods).map(Topic::resource);
+    let mut resources = resources.chain(RULES.iter().flat_map(|rule| rule.consults).copied());
+    let mentions = |key: &&str| !manifest.is_review() && manifest.json.contains(key);
+    resources.any(|resource| resource.serves(&manifest.gvk))
+        || ["\"persistentVolumeClaim\"", "\"uid\""].iter().any(mentions)
+}
+
+fn our_labels<'a>(namespace: &'a Object) -> Vec<(&'a str, &'a str)> {
+    let mut labels =
+        Vec::from_iter(namespace.meta.labels.iter().filter(|(key, _)| key.starts_with("devicegate.io/")));
+    labels.sort_unstable();
+    labels
+}
+
+impl Surroundings {
+    pub fn new(objects: &[(&Manifest, Object)]) -> Self {
+        let mut surroundings = Self::default();
+        let mut definitions: HashMap<_, Vec<&(&Manifest, Object)>> = HashMap::new();
+        for definition @ (_, object) in objects {
+            let is_stored = !object.meta.uid.is_empty();
+            if is_stored {
+                surroundings.owners.add(object);
+            }
+            // In a dump of a cluster the pods speak for themselves, and their workloads may be scaled to zero.
+            if object.partial || (is_stored && !object.pods.is_empty() && object.gvk.kind != "Pod") {
+                continue;
+            }
+            surroundings.facts.learn_if_consulted(RULES.iter().flat_map(|rule| rule.consults), object);
+            fact_of(object).into_iter().for_each(|fact| surroundings.facts.learn(fact));
+            if object.pods.is_empty() {
+                definitions
+                    .entry((&object.gvk.kind, &object.meta.namespace, object.meta.name()))
+                    .or_default()
+                    .push(definition);
+            }
+        }
+        definitions.values().for_each(|definitions| surroundings.settle(definitions));
+        surroundings.notices.sort();
+        surroundings
+    }
+
+    fn settle(&mut self, definitions: &[&(&Manifest, Object)]) {
+        let Some((first_manifest, first)) = definitions.first() else { return };
+        if definitions.iter().all(|(manifest, _)| manifest.json == first_manifest.json) {
+            return;
+        }
+        for (manifest, object) in definitions {
+            for place in Path::new(&manifest.file.name).ancestors() {
+                fact_of(object)
+                    .into_iter()
+                    .for_each(|fact| self.contested.entry(place.to_owned()).or_default().learn(fact));
+            }
+        }
+        let other = definitions
+            .iter()
+            .find(|(_, other)| first.gvk.is("", "Namespace") && our_labels(other) != our_labels(first));
+        self.notices.extend(other.map(|(other, _)| {
+            let (name, a, b) = (first.meta.name(), &first_manifest.file.name, &other.file.name);
+            format!(
+                "namespace {name} is labelled differently in {a} and {b}; each object gets the nearest labels"
+            )
+        }));
+    }
+
+    /// The definitions that come before `facts` for the objects of a file, the nearest first.
+    pub fn near(&self, file: &File) -> Vec<&Facts> {
+        let places = Path::new(&file.name).ancestors().take_while(|_| !self.contested.is_empty());
+        places.filter_map(|place| self.contested.get(place)).collect()
+    }
+}
+
+/// Charts and examples repeat a bare Namespace, which must not wipe out the labelled one.
+fn fact_of(object: &Object) -> Option<Fact> {
+    Fact::of(object).ok()?.filter(|fact| fact.topic != Topic::Namespaces || !our_labels(object).is_empty())
+}

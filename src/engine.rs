@@ -79,7 +79,10 @@ impl Engine<'_> {
     pub fn decide_by(&self, request: &Request, chosen: impl Fn(&Rule) -> bool) -> Decision {
         let mut decision = Decision::default();
         let mode = self.mode_in(&request.object.meta.namespace);
-        if mode == Mode::Disabled || request.to_subresource {
+        if mode == Mode::Disabled
+            || request.to_subresource
+            || !request.operation.is_judged_for(&request.object.gvk)
+        {
             return decision;
         }
         let is_exempt = self.is_exempt(&request.object.meta.namespace, request.user);
@@ -203,10 +206,8 @@ fn runs_on(rule: &Rule, request: &Request) -> bool {
     is_its_place
         && match (rule.check, request.operation) {
             (Check::Deletion(_), operation) => operation == Operation::Delete,
-            (_, Operation::Delete | Operation::Connect) => false,
+            (_, Operation::Delete) => false,
             (Check::Version(_), _) => true,
-            // What a pod asks for is fixed when it is created.
-            (_, Operation::Update) if request.object.gvk.is("", "Pod") => false,
             _ => !request.is_being_deleted(),
         }
 }

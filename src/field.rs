@@ -24,7 +24,10 @@ impl FieldPath {
 
     pub fn join(&self, dotted: &'static str) -> Self {
         let keys = dotted.split('.').filter(|key| !key.is_empty()).map(|key| Step::Key(key.into()));
-        Self(self.0.iter().cloned().chain(keys).collect())
+        // With room for the steps that usually follow.
+        let mut steps = Vec::with_capacity(self.0.len() + 6);
+        steps.extend(self.0.iter().cloned().chain(keys));
+        Self(steps)
     }
 
     pub fn key(mut self, key: &str) -> Self {
@@ -91,7 +94,7 @@ impl fmt::Display for FieldPath {
                     write!(f, "[{key:?}]")?;
                 }
                 Step::Key(key) if position == 0 => f.write_str(key)?,
-                Step::Key(key) => write!(f, ".{key}")?,
+                Step::Key(key) => f.write_str(".").and_then(|()| f.write_str(key))?,
             }
         }
         Ok(())

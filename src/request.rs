@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::object::{List, Object};
+use crate::object::{Gvk, List, Object};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Surface {
@@ -21,6 +21,13 @@ pub enum Operation {
     Update,
     Delete,
     Connect,
+}
+
+impl Operation {
+    /// What a pod asks for is fixed when it is created.
+    pub fn is_judged_for(self, kind: &Gvk) -> bool {
+        self != Self::Connect && !(self == Self::Update && kind.is("", "Pod"))
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]

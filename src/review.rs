@@ -23,6 +23,12 @@ struct Envelope<'a> {
     request: Option<Review<'a>>,
 }
 
+#[derive(Deserialize)]
+struct Version<'a> {
+    #[serde(borrow)]
+    version: Cow<'a, str>,
+}
+
 /// The objects stay JSON here, so that one which cannot be read is still answered under its uid.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,7 +37,8 @@ pub struct Review<'a> {
     pub uid: Cow<'a, str>,
     pub kind: Gvk,
     /// What the client sent. `kind` is what it was converted to, under `matchPolicy: Equivalent`.
-    request_kind: Option<Gvk>,
+    #[serde(borrow)]
+    request_kind: Option<Version<'a>>,
     #[serde(default, deserialize_with = "or_default")]
     sub_resource: String,
     #[serde(default, deserialize_with = "or_default")]
@@ -70,9 +77,14 @@ impl<'a> Review<'a> {
         if self.operation == Operation::Delete { "oldObject" } else { "object" }
     }
 
+    /// Whether any rule looks at it. If none does, its object need not even be read.
+    pub fn is_judged(&self) -> bool {
+        self.sub_resource.is_empty() && self.operation.is_judged_for(&self.kind)
+    }
+
     /// Whether any rule could deny it. Nothing that goes away or sets a status is ever held up.
     pub fn is_write(&self) -> bool {
-        self.sub_resource.is_empty() && matches!(self.operation, Operation::Create | Operation::Update)
+        self.is_judged() && self.operation != Operation::Delete
     }
 
     pub fn object(&self) -> Result<Object<'a>, Unreadable> {
@@ -89,7 +101,7 @@ impl<'a> Review<'a> {
         Request {
             surface,
             operation: self.operation,
-            version: &self.request_kind.as_ref().unwrap_or(&self.kind).version,
+            version: self.request_kind.as_ref().map_or(&*self.kind.version, |kind| &kind.version),
             to_subresource: !self.sub_resource.is_empty(),
             user: &self.user_info,
             object,

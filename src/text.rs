@@ -31,7 +31,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         c.is_control()
             || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
-    if !text.contains(hidden) {
+    if is_plain_ascii(text) || !text.contains(hidden) {
         return text.into();
     }
     let mut out = String::new();
@@ -39,6 +39,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         if hidden(c) { out.extend(c.escape_default()) } else { out.push(c) }
     }
     out.into()
+}
+
+/// Without an early exit, so that it checks many bytes at once.
+fn is_plain_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte))
 }
 
 /// The text as a string literal in ASCII. YAML's double quotes and CEL share these escapes.

@@ -1,6 +1,6 @@
 //! A pod spec: its devices, its volumes and its SELinux labels.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::IgnoredAny;
@@ -306,7 +306,7 @@ impl Pod {
             None => volume.ephemeral.map(|_| (volume.name.as_str(), VolumeSource::Ephemeral)),
         });
         let templates = self.claim_templates.iter().map(|name| (name.as_str(), VolumeSource::ClaimTemplate));
-        let sources: HashMap<&str, VolumeSource> = volumes.chain(templates).collect();
+        let sources: BTreeMap<&str, VolumeSource> = volumes.chain(templates).collect();
         let mut mounts = Vec::new();
         for container in self.containers().take_while(|_| !sources.is_empty() && !self.is_windows()) {
             let label = self.label_of(container.container);

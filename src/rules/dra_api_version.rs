@@ -1,5 +1,8 @@
 //! Claims, templates, classes and slices are not written in v1beta1 or an alpha version.
 
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
 use super::support::dra_upgrade;
 use super::support::twin::{Concern, IS_BEING_DELETED, MirrorOptions, Targets, Twin, USER, is_control_plane};
 use super::{Check, Context, Findings, Fix, Places, Rule};
@@ -46,12 +49,23 @@ pub fn is_machinery(request: &Request) -> bool {
 }
 
 pub fn refuses(request: &Request) -> bool {
-    let changes_spec = || request.old_object().is_none_or(|old| old.document().get("spec") != request.object.document().get("spec"));
     dra::is_core(&request.object.gvk)
         && (request.version == "v1beta1" || request.version.contains("alpha"))
         && !is_machinery(request)
         && !request.is_being_deleted()
-        && (request.operation == Operation::Create || changes_spec())
+        && (request.operation == Operation::Create || changes_spec(request))
+}
+
+fn changes_spec(request: &Request) -> bool {
+    #[derive(Deserialize)]
+    struct Spec<'a> {
+        #[serde(borrow)]
+        spec: Option<&'a RawValue>,
+    }
+    let spec = |json| Some(serde_json::from_str::<Spec>(json).ok()?.spec?.get());
+    // An API server writes equal specs as equal text, which is far cheaper to compare.
+    spec(request.object.json()) != request.old_json.and_then(spec)
+        && request.old_object().is_none_or(|old| old.document().get("spec") != request.object.document().get("spec"))
 }
 
 pub fn is_machinery_twin() -> String {

@@ -58,6 +58,9 @@ pub async fn admit(
 }
 
 async fn judge(state: &State, phase: Phase, review: &Review<'_>, lookup_time: Duration) -> Verdict {
+    if !review.is_judged() {
+        return Verdict::default();
+    }
     let object = review.object();
     let looked_up = match (&state.view, &object) {
         (Some(view), Ok(object)) if review.is_write() && !is_only_recorded(state, review) => {

@@ -1,6 +1,7 @@
 //! The response half of an AdmissionReview.
 
 use std::collections::BTreeMap;
+use std::fmt::Write;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -73,16 +74,23 @@ struct Said {
 }
 
 impl Said {
-    fn new(id: &'static str, outcome: Outcome, what: &str, advice: &str) -> Self {
-        let tidy = |text| printable(&shorten(text, MAX_FINDING_BYTES)).into_owned();
+    fn new(id: &'static str, outcome: Outcome, what: String, advice: String) -> Self {
+        let tidy = |text: String| {
+            if text.len() <= MAX_FINDING_BYTES && printable(&text) == text {
+                text
+            } else {
+                printable(&shorten(&text, MAX_FINDING_BYTES)).into_owned()
+            }
+        };
         Self { id, outcome, what: tidy(what), advice: tidy(advice) }
     }
 
     fn of(Finding { rule, outcome, problem }: &Finding) -> Self {
-        let what = format!("{}: {}", problem.field, problem.message);
+        let mut what = String::with_capacity(MAX_WARNING_BYTES);
+        let _ = write!(what, "{}: {}", problem.field, problem.message);
         match problem.hint.strip_prefix("use ").filter(|_| *outcome == Outcome::Patch) {
-            Some(change) => Self::new(rule.id, *outcome, &what, &format!("patched to {change}")),
-            None => Self::new(rule.id, *outcome, &what, &problem.hint),
+            Some(change) => Self::new(rule.id, *outcome, what, ["patched to ", change].concat()),
+            None => Self::new(rule.id, *outcome, what, problem.hint.clone()),
         }
     }
 
@@ -112,7 +120,7 @@ impl Verdict {
 
     pub fn to_json(&self, uid: &str) -> Vec<u8> {
         let unreadable = self.unreadable.iter().map(|(outcome, error)| {
-            Said::new(UNREADABLE, *outcome, &error.to_string(), "correct the object")
+            Said::new(UNREADABLE, *outcome, error.to_string(), "correct the object".to_owned())
         });
         let mut findings: Vec<&Finding> = self.decision.findings.iter().collect();
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.outcome));
@@ -130,7 +138,8 @@ impl Verdict {
         });
         let mut audit_annotations: BTreeMap<_, String> = BTreeMap::new();
         for said in &said {
-            let value = audit_annotations.entry(said.id).or_default();
+            let value =
+                audit_annotations.entry(said.id).or_insert_with(|| String::with_capacity(MAX_WARNING_BYTES));
             value.extend([if value.is_empty() { "" } else { " | " }, said.outcome.name(), ": ", &said.what]);
         }
         if !self.facts_age.is_zero() {

@@ -67,7 +67,7 @@ fn yaml(text: &str, base: usize) -> Result<Parsed<'_>, Error> {
         return Err(Error::at(base + offset, "this is not text: it holds a zero byte"));
     }
     let mut builder = Builder {
-        parser: Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false }),
+        parser: Parser::new_from_str(text),
         text,
         base,
         anchors: HashMap::new(),

@@ -240,10 +240,12 @@ impl<'n, 'a> Mapping<'n, 'a> {
             splices.push((end_of(above)..end_of(entry), String::new()));
         }
         // Between braces a comment follows the comma, so it would end up beside another key.
-        if self.flow
-            && !after.is_empty()
-            && self.text[start..self.line_end(&last.value.span).min(self.node.span.end)].contains('#')
-        {
+        let has_comment = |entry: &&Entry| {
+            self.text[entry.value.span.end..]
+                .trim_start_matches([' ', '\t', '\r', '\n', ','])
+                .starts_with('#')
+        };
+        if self.flow && !after.is_empty() && self.own.iter().any(has_comment) {
             return None;
         }
         let (open, close) = match (self.flow, &margin) {

@@ -80,7 +80,22 @@ impl Target {
             },
         };
         let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
-        kube::Config::from_custom_kubeconfig(file, &options).await.context("cannot use the kubeconfig")
+        let names_a_proxy = file
+            .clusters
+            .iter()
+            .filter_map(|named| named.cluster.as_ref())
+            .any(|cluster| cluster.proxy_url.is_some());
+        let mut config = kube::Config::from_custom_kubeconfig(file, &options)
+            .await
+            .context("cannot use the kubeconfig")?;
+        // kubectl does not send loopback traffic to the proxy of the environment, and kube would.
+        let host = config.cluster_url.host().unwrap_or_default().trim_matches(['[', ']']);
+        if !names_a_proxy
+            && (host == "localhost" || host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback()))
+        {
+            config.proxy_url = None;
+        }
+        Ok(config)
     }
 }
 

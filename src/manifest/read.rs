@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::Inputs;
 use crate::field::FieldPath;
-use crate::object::Gvk;
+use crate::object::{Gvk, WORKLOADS, dra};
 use crate::report::{Failure, File};
 use crate::review;
 use crate::rules::RULES;
+use crate::text::unknown;
 use crate::yaml::{Data, Error, Node, Span};
 
 /// One object, as JSON, and where it came from. Its tree is not kept: few objects need positions, and
@@ -96,6 +97,9 @@ impl Reader<'_> {
             }
             _ => return self.inputs.skipped.documents += 1,
         };
+        if let Some(message) = misspelt_kind(&gvk) {
+            return self.fail(node.get("kind").unwrap_or(node), &message);
+        }
         match node.get("items") {
             Some(items)
                 if matches!(items.data, Data::List(_)) || (gvk.kind.ends_with("List") && items.is_null()) =>
@@ -125,4 +129,15 @@ impl Reader<'_> {
             }
         }
     }
+}
+
+/// A kind that is nearly one that the rules judge would otherwise pass as one that they do not.
+fn misspelt_kind(gvk: &Gvk) -> Option<String> {
+    let kinds =
+        WORKLOADS.iter().chain(&dra::CORE).filter(|known| known.group == gvk.group).map(|known| known.kind);
+    let is_near = |kind: &str| {
+        kind != gvk.kind && strsim::damerau_levenshtein(&kind.to_lowercase(), &gvk.kind.to_lowercase()) <= 1
+    };
+    (kinds.clone().any(is_near) || (kinds.clone().count() > 0 && !gvk.kind.is_ascii()))
+        .then(|| unknown("kind", &gvk.kind, &Vec::from_iter(kinds)))
 }

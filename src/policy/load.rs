@@ -145,7 +145,7 @@ pub fn schema(rules: &[RuleKeys]) -> Value {
                 "reason": {"pattern": r"\S"},
                 "name": {"type": "string"},
                 "namespace": {"type": "string", "pattern": NAMESPACE_PATTERN},
-                "expires": {"type": "string", "pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"},
+                "expires": {"default": null, "type": "string", "pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"},
             }},
             "Exempt": {"properties": {"namespaces": {"items": {"pattern": NAMESPACE_PATTERN}}}},
         },

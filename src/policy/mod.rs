@@ -14,7 +14,7 @@ use serde::Deserialize;
 
 pub use devices::{DeviceKind, DeviceTable, Kinds, Names};
 pub use load::{RuleKeys, schema};
-pub use values::{ChangePolicy, DevicePath, KubernetesVersion, Mixing, Mode, Named, start_of};
+pub use values::{ChangePolicy, DevicePath, KubernetesVersion, Mixing, Mode, Named, optional_day, start_of};
 
 use crate::object::Labels;
 use crate::text::glob_matches;
@@ -118,6 +118,7 @@ pub struct Exception {
     pub labels: BTreeMap<String, String>,
     /// The exception ends when this day begins, in UTC.
     #[schemars(with = "Option<String>")]
+    #[serde(default, deserialize_with = "optional_day")]
     pub expires: Option<Date>,
 }
 

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use jiff::civil::Date;
 use jiff::{Timestamp, tz::TimeZone};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// A value that a label spells.
 pub trait Named: Copy + 'static {
@@ -133,4 +133,17 @@ impl fmt::Display for KubernetesVersion {
 /// The moment at which a day begins in UTC.
 pub fn start_of(day: Date) -> Timestamp {
     day.to_zoned(TimeZone::UTC).map_or(Timestamp::MAX, |start| start.timestamp())
+}
+
+/// Reads a day in the one form that cannot be taken two ways.
+pub fn optional_day<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Date>, D::Error> {
+    let day = |text: String| {
+        let day = text.parse().ok().filter(|_| text.len() == "2027-03-01".len());
+        day.ok_or_else(|| {
+            serde::de::Error::custom(format!(
+                "{text:?} is not a day; write year, month and day, as in 2027-03-01"
+            ))
+        })
+    };
+    Option::<String>::deserialize(from)?.map(day).transpose()
 }

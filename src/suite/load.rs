@@ -14,7 +14,7 @@ use crate::engine::Outcome;
 use crate::field::FieldPath;
 use crate::manifest::{Inputs, Manifest};
 use crate::object::List;
-use crate::policy::Policy;
+use crate::policy::{Policy, optional_day};
 use crate::report::File;
 use crate::request::{Operation, User};
 use crate::rules::{self, Check};
@@ -50,6 +50,7 @@ struct CaseKeys {
     user: Option<String>,
     #[serde(default)]
     groups: Vec<String>,
+    #[serde(default, deserialize_with = "optional_day")]
     date: Option<Date>,
     expect: ExpectKeys,
 }

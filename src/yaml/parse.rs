@@ -107,8 +107,18 @@ impl<'a> Builder<'a> {
         match self.parser.next_event() {
             Some(Ok((event, span))) => Ok((event, offset(&span.start)..offset(&span.end))),
             Some(Err(error)) => {
+                let is_pasted =
+                    [":\u{a0}", "\n\u{a0}", "-\u{a0}"].iter().any(|pair| self.text.contains(pair));
+                let hint = if is_pasted {
+                    "; the text has a no-break space where YAML needs a plain one"
+                } else {
+                    ""
+                };
                 let last = self.base + self.text.trim_end().len();
-                Err(Error::at(offset(error.marker()).min(last), format!("not valid YAML: {}", error.info())))
+                Err(Error::at(
+                    offset(error.marker()).min(last),
+                    format!("not valid YAML: {}{hint}", error.info()),
+                ))
             }
             None => Ok((Event::stream_end(), self.base..self.base)),
         }

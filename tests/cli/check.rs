@@ -141,6 +141,11 @@ fn a_broken_document_hides_no_other_and_bad_input_names_its_place() {
             "<stdin>:9:9: cannot read this ResourceClaim",
         ),
         ("a:\n\tb: 1\n".to_owned(), "<stdin>:2:"),
+        (
+            example("mixed-pod.yaml").replace("kind: Pod", "kind: pod"),
+            r#"<stdin>:3:7: unknown kind "pod"; did you mean "Pod"?"#,
+        ),
+        ("a: 1\nb:\u{a0}2\nc: 3\n".to_owned(), "no-break space"),
         ("a: *missing".to_owned(), "<stdin>:1:4"),
         ("a: &a [*a]".to_owned(), "holds itself"),
         ("a: 1\n\0\0\0".to_owned(), "not text"),

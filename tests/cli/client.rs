@@ -215,7 +215,9 @@ fn an_audit_follows_kubeconfig_and_runs_its_exec_plugin() {
         "config",
         kubeconfig(json!({"server": format!("http://{}", api.address)}), json!({"exec": exec})).to_string(),
     );
-    Output::of(folder.command(BINARY).arg("audit").env("KUBECONFIG", config), b"").exits(0);
+    let proxy = MockApi::start(|_, _| Reply::Status(502, None));
+    let variables = [("KUBECONFIG", config), ("HTTPS_PROXY", format!("http://{}", proxy.address))];
+    Output::of(folder.command(BINARY).arg("audit").envs(variables), b"").exits(0);
     assert_eq!(api.calls_to(NAMESPACES)[0].authorization, "Bearer from-plugin");
 }
 

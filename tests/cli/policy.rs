@@ -32,7 +32,10 @@ fn a_mistake_is_an_error_with_its_line_and_the_nearest_match() {
         ("exceptions:\n- {rules: [kubedns], reason: r}", r#"4:12: unknown rule "kubedns""#),
         ("exceptions:\n- {rules: [kube-dns], reason: ''}", "4:23: an exception needs a reason"),
         ("exceptions:\n- rules: [kube-dns]\n  reason: r\n  namespace:", "6:3: namespace has no value"),
-        ("exceptions:\n- {rules: [kube-dns], reason: r, expires: 01/03/2027}", "4:43: "),
+        (
+            "exceptions:\n- {rules: [kube-dns], reason: r, expires: 01/03/2027}",
+            r#"4:43: "01/03/2027" is not a day"#,
+        ),
         ("kubernetesVersion: 1.4", "3:20: Kubernetes 1.4 is older"),
         ("---\nmode: warn", "4:1: a second document"),
     ] {

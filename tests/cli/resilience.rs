@@ -4,6 +4,7 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::sync::Arc;
 
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustls::pki_types::{CertificateDer, pem::PemObject};
 use serde_json::json;
 
@@ -85,6 +86,8 @@ fn slow_clients_are_cut_off_and_starve_nobody() {
 
 #[test]
 fn survives_idle_connections_plain_http_and_long_headers() {
+    let limit = getrlimit(Resource::Nofile);
+    setrlimit(Resource::Nofile, Rlimit { current: limit.current.max(Some(4096)), ..limit }).unwrap();
     let server = Server::start("");
     let idle = Vec::from_iter((0..1000).map(|_| TcpStream::connect(&server.address).unwrap()));
     assert_serving(&server);

@@ -177,13 +177,9 @@ fn assert_only_the_first_group_fails(cluster: &Cluster, [old, network, claim]: [
         cluster.try_send("POST", &collection(&slice, ""), &driver, &slice).unwrap().ok();
     }
     cluster.delete(&claim).ok();
-    cluster.create(&within("moved", claim_named("doomed")));
+    cluster.create(&within("moved", dra("v1", "ResourceClaim", "doomed", "gpu")));
     cluster.delete(&namespace("moved", json!({}))).ok();
     cluster.wait_until_gone(&namespace("moved", json!({})));
-}
-
-fn claim_named(name: &str) -> Value {
-    dra("v1", "ResourceClaim", name, "gpu")
 }
 
 /// Stands in for kube-proxy: sends each new connection to one of the endpoints, in turn.

@@ -1,6 +1,7 @@
 //! Reads request bodies within a deadline and a budget. Ordinary, medium and large bodies draw on
 //! separate budgets, so that no number of larger ones can starve the smaller.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
@@ -22,7 +23,7 @@ pub struct Budget {
     medium: Semaphore,
     large: Semaphore,
     /// Large reviews are judged one at a time, since reading one can take several times its size.
-    pub judging: Semaphore,
+    pub judging: Arc<Semaphore>,
 }
 
 impl Default for Budget {
@@ -30,7 +31,7 @@ impl Default for Budget {
         Self {
             medium: Semaphore::new(32 * MEDIUM_BYTES),
             large: Semaphore::new(2 * MAX_BYTES),
-            judging: Semaphore::new(1),
+            judging: Semaphore::new(1).into(),
         }
     }
 }
@@ -79,7 +80,9 @@ impl Budget {
                     room = if bytes.len() + data.len() > MEDIUM_BYTES { MAX_BYTES } else { MEDIUM_BYTES };
                     permit = self.reserve(allowance, room).await?;
                 }
-                bytes.reserve_exact(room - bytes.len());
+                // glibc gives a block of 32 MiB back to the system at once, and may keep a smaller one.
+                // Pages that are not written cost nothing.
+                bytes.reserve_exact(if room > MEDIUM_BYTES { MAX_BYTES } else { room } - bytes.len());
                 bytes.extend_from_slice(&data);
             }
             Ok(Bytes::from(bytes))

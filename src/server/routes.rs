@@ -1,14 +1,16 @@
 //! The webhook's routes. Handlers speak HTTP; `admit` decides.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use axum::Router;
+use axum::body::Bytes;
 use axum::extract::{Request, State as Shared};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use hyper::StatusCode;
 use hyper::header::{CONTENT_TYPE, HeaderValue};
+use tokio::runtime::{Builder, Runtime};
 
 use super::State;
 use super::admit::{Phase, admit};
@@ -39,7 +41,7 @@ pub fn router(state: Arc<State>) -> Router {
         .with_state(state)
 }
 
-async fn respond(state: &State, phase: Option<Phase>, request: Request) -> Response {
+async fn respond(state: &Arc<State>, phase: Option<Phase>, request: Request) -> Response {
     match review(state, phase, request).await {
         Ok(json) => ([(CONTENT_TYPE, HeaderValue::from_static("application/json"))], json).into_response(),
         Err((status, message)) => {
@@ -49,7 +51,7 @@ async fn respond(state: &State, phase: Option<Phase>, request: Request) -> Respo
     }
 }
 
-async fn review(state: &State, phase: Option<Phase>, request: Request) -> Result<Vec<u8>, Refusal> {
+async fn review(state: &Arc<State>, phase: Option<Phase>, request: Request) -> Result<Vec<u8>, Refusal> {
     let (mut head, body) = request.into_parts();
     let connection = head
         .extensions
@@ -66,10 +68,27 @@ async fn review(state: &State, phase: Option<Phase>, request: Request) -> Result
     let answer = if body.len() <= MEDIUM_BYTES {
         admit(state, phase, &body, lookup_time).await
     } else {
-        let _turn = state.budget.judging.acquire().await;
-        tokio::task::block_in_place(|| {
-            tokio::runtime::Handle::current().block_on(admit(state, phase, &body, lookup_time))
-        })
+        admit_large(state.clone(), phase, body, lookup_time).await?
     };
     answer.map_err(|message| (StatusCode::BAD_REQUEST, message))
+}
+
+/// On a thread of their own, large reviews hold up no other, and each reuses the memory of the last.
+async fn admit_large(
+    state: Arc<State>,
+    phase: Phase,
+    body: Bytes,
+    lookup_time: Duration,
+) -> Result<Result<Vec<u8>, String>, Refusal> {
+    static RUNTIME: LazyLock<std::io::Result<Runtime>> =
+        LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).enable_all().build());
+    let failed = |error: &dyn std::error::Error| {
+        (StatusCode::INTERNAL_SERVER_ERROR, format!("cannot judge a large review: {error}"))
+    };
+    let turn = state.budget.judging.clone().acquire_owned().await;
+    let task = RUNTIME.as_ref().map_err(|error| failed(error))?.spawn(async move {
+        let _turn = turn;
+        admit(&state, phase, &body, lookup_time).await
+    });
+    task.await.map_err(|error| failed(&error))
 }

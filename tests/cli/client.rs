@@ -159,13 +159,19 @@ fn looks_up_once_what_the_view_lacks_and_gives_up_in_time() {
 #[test]
 fn a_misspelt_label_draws_a_warning_but_not_in_a_dry_run() {
     let api = MockApi::holding(vec![namespace("default", json!({"devicegate.io/mode": "disbaled"}))]);
-    let warnings = |flags| {
+    let warnings = |flags: &str| {
         Server::start(&format!("--kubeconfig {} {flags}", api.kubeconfig))
             .review("/validate", &review(&pod("a", asking(&[], &[]))))["warnings"]
             .clone()
     };
     assert_contains(text(&warnings("")[0]), r#"did you mean "disabled"?"#);
-    assert_eq!(warnings("--mode audit"), Value::Null);
+    let fixed = Folder::new();
+    for flags in [
+        "--mode audit".to_owned(),
+        format!("--policy {}", fixed.policy(&json!({"namespaceOverrides": false}))),
+    ] {
+        assert_eq!(warnings(&flags), Value::Null);
+    }
 }
 
 #[test]

@@ -111,6 +111,10 @@ fn moves_and_recases_the_change_policy() {
             "  securityContext:\n    seLinuxChangePolicy: Recursive # why\n  a: b\n",
         ),
         (
+            "  securityContext: {seLinuxChangePolicy: mountoption}\n  seLinuxChangePolicy: MountOption\n",
+            "  securityContext: {seLinuxChangePolicy: MountOption}\n",
+        ),
+        (
             "  securityContext:\n    selinuxChangePolicy: 'recursive' # why\n",
             "  securityContext:\n    seLinuxChangePolicy: 'Recursive' # why\n",
         ),

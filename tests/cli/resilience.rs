@@ -63,6 +63,7 @@ fn assert_within_the_charts_limit(server: &Server) {
     let limit: f64 =
         text(&values["resources"]["limits"]["memory"]).strip_suffix("Mi").unwrap().parse().unwrap();
     if cfg!(target_os = "linux") {
+        println!("peak memory: {:.0} MiB", server.process.peak_memory());
         // The rest is for the facts of the largest cluster.
         assert!(server.process.peak_memory() < limit - 150.0, "{} MiB", server.process.peak_memory());
     }

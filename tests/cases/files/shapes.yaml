@@ -96,6 +96,35 @@ cases:
       metadata: {name: a}
       spec: {template: {spec: {containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]}}}
     expect: {outcome: allow}
+  - name: a patch names a claim that its base has
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec: {containers: [{name: c, resources: {claims: [{name: gpu}]}}]}
+    expect: {outcome: allow}
+  - name: a patch leaves a required policy to its base
+    given:
+      - {apiVersion: v1, kind: Namespace, metadata: {name: strict, labels: {devicegate.io/selinux-change-policy: Recursive}}}
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a, namespace: strict}
+      spec:
+        securityContext: {seLinuxOptions: {level: "s0:c1,c2"}}
+        containers: [{name: c, volumeMounts: [{name: v}]}]
+        volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
+    expect: {outcome: allow}
+  - name: another group's ResourceClass
+    object: {apiVersion: example.com/v1, kind: ResourceClass, metadata: {name: a}}
+    expect: {outcome: allow}
+  - name: a version that never was
+    object:
+      apiVersion: resource.k8s.io/v2
+      kind: ResourceClaim
+      metadata: {name: a}
+      spec: {devices: {requests: [{name: gpu, exactly: {deviceClassName: gpu.nvidia.com}}]}}
+    expect: {outcome: warn, rules: [dra-api-deprecated], message: "no supported cluster serves"}
   - name: a waiver
     object:
       apiVersion: v1

@@ -12,7 +12,7 @@ cases:
         template:
           metadata: {labels: {app: a}}
           spec: {containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]}
-    expect: {outcome: warn, rules: [surging-gpu-workload]}
+    expect: {outcome: warn, rules: [surging-gpu-workload], message: "can stick; use maxSurge: 0"}
   - name: a DaemonSet by default
     object:
       apiVersion: apps/v1
@@ -70,7 +70,25 @@ cases:
       spec:
         strategy: {blueGreen: {}}
         template: {spec: {containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]}}
-    expect: {outcome: warn, rules: [surging-gpu-workload]}
+    expect: {outcome: warn, rules: [surging-gpu-workload], message: "beside the old ones"}
+  - name: a canary with spares
+    object:
+      apiVersion: argoproj.io/v1alpha1
+      kind: Rollout
+      metadata: {name: a, annotations: {devicegate.io/allow-surge: "true"}}
+      spec:
+        strategy: {canary: {}}
+        template: {spec: {containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]}}
+    expect: {outcome: allow}
+  - name: a RayService that surges
+    object:
+      apiVersion: ray.io/v1
+      kind: RayService
+      metadata: {name: a}
+      spec:
+        upgradeStrategy: {clusterUpgradeOptions: {maxSurgePercent: 20}}
+        rayClusterConfig: {containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]}
+    expect: {outcome: warn, rules: [surging-gpu-workload], message: "keep that share"}
   - name: blue and green with spares
     object:
       apiVersion: argoproj.io/v1alpha1
@@ -105,7 +123,7 @@ cases:
       spec: {podGroupTemplates: [{resourceClaims: [{name: gpu, resourceClaimTemplateName: gpu}]}]}
     expect: {outcome: warn, rules: [podgroup-claims]}
   - name: a PodGroup without
-    object: {apiVersion: scheduling.k8s.io/v1beta1, kind: PodGroup, metadata: {name: a}, spec: {}}
+    object: {apiVersion: scheduling.k8s.io/v1beta1, kind: PodGroup, metadata: {name: a}, spec: {resourceClaims: []}}
     expect: {outcome: allow}
   - name: a pod that does not repeat the claim
     given:
@@ -162,6 +180,38 @@ cases:
       kind: Pod
       metadata: {name: a}
       spec: {containers: [{name: c, image: i, resources: {limits: {amd.com/gpu: 1, nvidia.com/hostdev: 1}}}], hostUsers: false}
+    expect: {outcome: allow}
+  - name: a class of NVIDIA's driver
+    given:
+      - apiVersion: resource.k8s.io/v1
+        kind: ResourceClaimTemplate
+        metadata: {name: gpu}
+        spec: {spec: {devices: {requests: [{name: gpu, exactly: {deviceClassName: big}}]}}}
+      - apiVersion: resource.k8s.io/v1
+        kind: DeviceClass
+        metadata: {name: big}
+        spec: {selectors: [{cel: {expression: "device.driver == 'gpu.nvidia.com'"}}]}
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec: {containers: [{name: c, image: i}], resourceClaims: [{name: gpu, resourceClaimTemplateName: gpu}], hostUsers: false}
+    expect: {outcome: warn, rules: [gpu-user-namespace]}
+  - name: a class of AMD's
+    given:
+      - apiVersion: resource.k8s.io/v1
+        kind: ResourceClaimTemplate
+        metadata: {name: gpu}
+        spec: {spec: {devices: {requests: [{name: gpu, exactly: {deviceClassName: big}}]}}}
+      - apiVersion: resource.k8s.io/v1
+        kind: DeviceClass
+        metadata: {name: big}
+        spec: {selectors: [{cel: {expression: "device.driver == 'gpu.amd.com'"}}]}
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec: {containers: [{name: c, image: i}], resourceClaims: [{name: gpu, resourceClaimTemplateName: gpu}], hostUsers: false}
     expect: {outcome: allow}
   - name: the host's users
     object:
@@ -256,6 +306,60 @@ cases:
           cloud.google.com/gke-accelerator: nvidia-tesla-t4
           cloud.google.com/gke-tpu-accelerator: tpu-v5
     expect: {outcome: warn, rules: [gke-reservation], message: both}
+  - name: an affinity for none
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec: {containers: [{name: c, image: i}], nodeSelector: {cloud.google.com/reservation-affinity: none}}
+    expect: {outcome: allow}
+  - name: a NIC and no type
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec:
+        containers: [{name: c, image: i, resources: {limits: {rdma/hca: 1}}}]
+        nodeSelector: {cloud.google.com/reservation-name: r, cloud.google.com/reservation-affinity: specific}
+    expect: {outcome: allow}
+  - name: a GPU whose type a compute class picks
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec:
+        containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]
+        nodeSelector:
+          cloud.google.com/reservation-name: r
+          cloud.google.com/reservation-affinity: specific
+          cloud.google.com/compute-class: mine
+    expect: {outcome: allow}
+  - name: a GPU in the class Accelerator
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec:
+        containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]
+        nodeSelector:
+          cloud.google.com/reservation-name: r
+          cloud.google.com/reservation-affinity: specific
+          cloud.google.com/compute-class: Accelerator
+    expect: {outcome: warn, rules: [gke-reservation]}
+  - name: a patch with reservation-name alone
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec: {containers: [{name: c}], nodeSelector: {cloud.google.com/reservation-name: specific}}
+    expect: {outcome: allow}
+  - name: a patch with reservation-affinity alone
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec: {containers: [{name: c}], nodeSelector: {cloud.google.com/reservation-affinity: specific}}
+    expect: {outcome: allow}
   - name: no reservation
     object:
       apiVersion: v1
@@ -351,6 +455,25 @@ cases:
       metadata: {name: a, annotations: {nginx.ingress.kubernetes.io/rewrite-target: /}}
       spec: {ingressClassName: nginx}
     expect: {outcome: warn, rules: [ingress-nginx]}
+  - name: its annotation under its class
+    given:
+      - apiVersion: networking.k8s.io/v1
+        kind: IngressClass
+        metadata: {name: nginx}
+        spec: {controller: k8s.io/ingress-nginx}
+    object:
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata: {name: a, annotations: {nginx.ingress.kubernetes.io/rewrite-target: /}}
+      spec: {ingressClassName: nginx}
+    expect: {outcome: warn, rules: [ingress-nginx]}
+  - name: its annotation on a Service
+    object:
+      apiVersion: v1
+      kind: Service
+      metadata: {name: a, annotations: {nginx.ingress.kubernetes.io/rewrite-target: /}}
+      spec: {}
+    expect: {outcome: allow}
   - name: the class name alone
     object: {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: a}, spec: {ingressClassName: nginx}}
     expect: {outcome: allow}

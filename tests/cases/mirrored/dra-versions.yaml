@@ -78,6 +78,13 @@ cases:
       metadata: {name: a, deletionTimestamp: "2026-01-01T00:00:00Z"}
       spec: {devices: {requests: [{name: gpu, deviceClassName: gpu.nvidia.com}]}}
     expect: {outcome: warn, rules: [dra-api-deprecated]}
+  - name: the message names the release that removes it
+    object:
+      apiVersion: resource.k8s.io/v1beta1
+      kind: ResourceClaim
+      metadata: {name: a}
+      spec: {devices: {requests: [{name: gpu, deviceClassName: gpu.nvidia.com}]}}
+    expect: {outcome: deny, rules: [dra-api-version], message: "1.38 removes"}
   - name: a label is added
     oldObject:
       apiVersion: resource.k8s.io/v1beta1

@@ -12,7 +12,11 @@ cases:
         template:
           metadata: {labels: {app: a}}
           spec: {containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]}
-    expect: {outcome: patch, rules: [gpu-max-surge], patched: {spec.strategy.rollingUpdate.maxSurge: 0}}
+    expect:
+      outcome: patch
+      rules: [gpu-max-surge]
+      patched: {spec.strategy.rollingUpdate.maxSurge: 0}
+      message: "use maxSurge: 0. To keep"
   - name: a type alone
     object:
       apiVersion: apps/v1
@@ -67,6 +71,7 @@ cases:
       outcome: patch
       rules: [gpu-max-surge]
       patched: {spec.strategy.rollingUpdate.maxSurge: 0, spec.strategy.rollingUpdate.maxUnavailable: 1}
+      message: "use maxSurge: 0 and maxUnavailable: 1. To keep"
   - name: both zero, as on a second apply
     object:
       apiVersion: apps/v1

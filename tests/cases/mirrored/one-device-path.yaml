@@ -179,6 +179,15 @@ cases:
         containers: [{name: c, image: i, resources: {limits: {example.com/widget: 1}}}]
         resourceClaims: [{name: rdma, resourceClaimTemplateName: rdma}]
     expect: {outcome: deny, rules: [one-device-path], message: "the kind of example.com/widget is unknown"}
+  - name: a NIC and then a GPU, beside a GPU claim and an RDMA claim
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec:
+        containers: [{name: c, image: i, resources: {limits: {amd.com/gpu: 1, rdma/hca: 1}}}]
+        resourceClaims: [{name: rdma, resourceClaimTemplateName: rdma}]
+    expect: {outcome: deny, rules: [one-device-path], message: "a network device"}
   - name: a counter is no device
     object:
       apiVersion: v1

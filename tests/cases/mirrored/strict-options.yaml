@@ -78,7 +78,7 @@ cases:
       kind: Pod
       metadata: {name: a}
       spec: {containers: [{name: c, image: i}], resourceClaims: [{name: gpu, resourceClaimTemplateName: gpu}]}
-    expect: {outcome: deny, rules: [pinned-device-path]}
+    expect: {outcome: deny, rules: [pinned-device-path], message: "the policy pins"}
   - name: a NIC claim there
     object:
       apiVersion: v1

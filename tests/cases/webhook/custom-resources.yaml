@@ -75,7 +75,7 @@ cases:
       kind: ResourceClaim
       metadata: {name: a}
       spec: {devices: {requests: [{name: gpu, deviceClassName: gpu.nvidia.com}]}}
-    expect: {outcome: deny, rules: [dra-api-version]}
+    expect: {outcome: deny, rules: [dra-api-version], message: "no supported cluster serves"}
   - name: a miscased policy
     object:
       apiVersion: v1

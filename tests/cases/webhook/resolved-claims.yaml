@@ -98,6 +98,15 @@ cases:
         containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]
         resourceClaims: [{name: gpu, resourceClaimTemplateName: monitor}]
     expect: {outcome: allow}
+  - name: not even beside a resource of unknown kind
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec:
+        containers: [{name: c, image: i, resources: {limits: {example.com/widget: 1}}}]
+        resourceClaims: [{name: gpu, resourceClaimTemplateName: monitor}]
+    expect: {outcome: allow}
   - name: a ComputeDomain's template
     object:
       apiVersion: v1

@@ -618,6 +618,41 @@ cases:
           - {name: c1, image: i, volumeMounts: [{name: v, mountPath: /v}]}
         volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
     expect: {outcome: allow}
+  - name: the message says who has no label
+    given:
+      - apiVersion: v1
+        kind: Pod
+        metadata: {name: a}
+        spec:
+          securityContext: {seLinuxOptions: {level: "s0:c1,c2"}}
+          containers: [{name: c0, image: i, volumeMounts: [{name: v, mountPath: /v}]}]
+          volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: b}
+      spec:
+        containers: [{name: c0, image: i, volumeMounts: [{name: v, mountPath: /v}]}]
+        volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
+    expect: {outcome: deny, rules: [selinux-volume-conflict], message: "with no label, and Pod/a with label s0:c1,c2"}
+  - name: one claim under two names, under Recursive
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec:
+        containers:
+          - name: c0
+            image: i
+            volumeMounts: [{name: v, mountPath: /v}]
+            securityContext: {seLinuxOptions: {level: "s0:c1,c2"}}
+          - name: c1
+            image: i
+            volumeMounts: [{name: w, mountPath: /w}]
+            securityContext: {seLinuxOptions: {level: "s0:c8,c9"}}
+        volumes: [{name: v, persistentVolumeClaim: {claimName: data}}, {name: w, persistentVolumeClaim: {claimName: data}}]
+        securityContext: {seLinuxChangePolicy: Recursive}
+    expect: {outcome: allow}
   - name: one claim under two names only warns
     object:
       apiVersion: v1

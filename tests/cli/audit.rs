@@ -1,0 +1,170 @@
+//! The rules that need a whole cluster, each beside its nearest harmless neighbour. These are states that
+//! a real control plane would not hold still in.
+
+use serde_json::{Value, json};
+
+use crate::support::mock_api::MockApi;
+use crate::support::objects::*;
+use crate::support::program::Folder;
+use crate::support::{items, text};
+
+/// Audits a cluster with a class, a slice, a template and these. `said` has some text for each finding of the rule.
+#[track_caller]
+fn assert_finds(rule: &str, objects: &[Value], said: &[&str]) {
+    let usual = [
+        dra("v1", "DeviceClass", "big", "gpu.nvidia.com"),
+        slice("node", "gpu.nvidia.com", 1),
+        dra("v1", "ResourceClaimTemplate", "gpu", "big"),
+    ];
+    let api = MockApi::holding([&usual, objects].concat());
+    let report = Folder::new()
+        .run(&format!("audit -o json --fail-on never --kubeconfig {}", api.kubeconfig))
+        .exits(0)
+        .json();
+    let found = Vec::from_iter(
+        items(&report["findings"])
+            .iter()
+            .filter(|finding| finding["rule"] == rule)
+            .map(|finding| text(&finding["message"])),
+    );
+    assert!(
+        found.len() == said.len() && found.iter().zip(said).all(|(message, part)| message.contains(part)),
+        "{found:#?}"
+    );
+}
+
+fn claim(status: Value) -> Value {
+    merged(dra("v1", "ResourceClaim", "c", "big"), json!({"status": status}))
+}
+
+fn user(node: Option<&str>) -> Value {
+    merged(pod("p", by_claim("c")), json!({"metadata": {"uid": "u"}, "spec": {"nodeName": node}}))
+}
+
+#[test]
+fn claim_reference_follows_each_link() {
+    let finds = |objects: &[Value], said: &[&str]| assert_finds("claim-reference", objects, said);
+    finds(&[pod("p", asking(&[], &["gpu"]))], &[]);
+    finds(&[user(None)], &["there is no ResourceClaim \"c\""]);
+    finds(
+        &[pod("p", asking(&["deviceclass.resource.kubernetes.io/x"], &[]))],
+        &["there is no DeviceClass \"x\""],
+    );
+    let domain = object(
+        "resource.nvidia.com/v1beta1",
+        "ComputeDomain",
+        "d",
+        json!({"channel": {"resourceClaimTemplate": {"name": "later"}}}),
+    );
+    finds(&[pod("p", asking(&[], &["later"])), domain], &[]);
+
+    let idle = dra("v1", "DeviceClass", "idle", "idle.example.com");
+    let either = |classes: [&str; 2]| {
+        let requests = json!([{"name": "r", "firstAvailable": classes.map(|class| json!({"name": class, "deviceClassName": class}))}]);
+        [merged(claim(Value::Null), json!({"spec": {"devices": {"requests": requests}}})), idle.clone()]
+    };
+    finds(&either(["idle", "big"]), &[]);
+    finds(&either(["idle", "idle"]), &["has published no ResourceSlice"]);
+    finds(&either(["big", "x"]), &["there is no DeviceClass"]);
+
+    let full = claim(json!({"reservedFor": vec![json!({"resource": "podgroups"}); 256]}));
+    finds(&[full.clone(), user(None)], &["which is the limit"]);
+    finds(&[full, user(Some("node"))], &[]);
+}
+
+#[test]
+fn claim_health_tells_each_state_from_a_healthy_one() {
+    let finds = |objects: &[Value], said: &[&str]| assert_finds("claim-health", objects, said);
+    let holding = |device: &str, uid: &str| {
+        let result =
+            json!({"request": "device", "driver": "gpu.nvidia.com", "pool": "node", "device": device});
+        claim(
+            json!({"allocation": {"devices": {"results": [result]}}, "reservedFor": [{"resource": "pods", "name": "p", "uid": uid}]}),
+        )
+    };
+    let (healthy, running) = (holding("device-0", "u"), user(Some("node")));
+    finds(&[healthy.clone(), running.clone()], &[]);
+    finds(&[claim(Value::Null)], &[]);
+    finds(&[claim(Value::Null), user(None)], &["while pod \"p\" waits"]);
+    finds(&[holding("device-0", "earlier"), running.clone()], &["is reserved for pod"]);
+    finds(
+        &[healthy.clone(), merged(running.clone(), json!({"spec": by_claim("other")}))],
+        &["is reserved for pod"],
+    );
+    finds(&[holding("device-9", "u"), running.clone()], &["no ResourceSlice lists"]);
+
+    let newer = |devices: Value| {
+        merged(
+            slice("node", "gpu.nvidia.com", 0),
+            json!({"metadata": {"name": "newer"}, "spec": {"pool": {"generation": 2}, "devices": devices}}),
+        )
+    };
+    let tainted =
+        |effect: &str| newer(json!([{"name": "device-0", "taints": [{"key": "sick", "effect": effect}]}]));
+    finds(&[healthy.clone(), running.clone(), newer(json!([]))], &["no ResourceSlice lists"]);
+    finds(&[healthy.clone(), running.clone(), tainted("None")], &[]);
+    for (key, said) in [("sick", &[][..]), ("other", &["does not tolerate"])] {
+        let mut tolerant = healthy.clone();
+        tolerant["spec"]["devices"]["requests"][0]["exactly"]["tolerations"] =
+            json!([{"key": key, "operator": "Exists"}]);
+        finds(&[tolerant, running.clone(), tainted("NoExecute")], said);
+    }
+}
+
+#[test]
+fn a_node_is_double_only_for_the_same_makers_accelerators() {
+    for (name, allocatable, said) in [
+        ("node", json!({GPU: "8"}), &["offers nvidia.com/gpu"][..]),
+        ("node", json!({"volcano.sh/vgpu-number": "8"}), &["offers volcano.sh"]),
+        ("node", json!({GPU: "0", "gpu.intel.com/i915": "1", "nvidia.com/hostdev": "1", "cpu": "4"}), &[]),
+        ("other", json!({GPU: "8"}), &[]),
+    ] {
+        assert_finds(
+            "node-double-advertised",
+            &[merged(object("v1", "Node", name, json!({})), json!({"status": {"allocatable": allocatable}}))],
+            said,
+        );
+    }
+}
+
+#[test]
+fn a_rollout_is_stuck_only_when_no_old_pod_may_go_and_no_new_one_can_start() {
+    let finds = |objects: &[Value], said: &[&str]| assert_finds("surging-gpu-workload", objects, said);
+    let rolling = |replicas: usize, failure: &str| {
+        let status = json!({"replicas": replicas, "availableReplicas": replicas, "conditions": [{"type": "ReplicaFailure", "message": failure}]});
+        merged(deployment("a", replicas, Value::Null, asking(&[GPU], &[])), json!({"status": status}))
+    };
+    finds(&[rolling(3, "exceeded quota: gpus")], &["stuck now"]);
+    finds(&[rolling(4, "exceeded quota: gpus")], &[]);
+    finds(&[rolling(3, "something else")], &[]);
+
+    let status = json!({"desiredNumberScheduled": 2, "updatedNumberScheduled": 1});
+    let daemons = merged(
+        workload("DaemonSet", "a", asking(&[GPU], &[])),
+        json!({"spec": {"updateStrategy": {"rollingUpdate": {"maxSurge": 1}}}, "status": status}),
+    );
+    let owners = json!([{"apiVersion": "apps/v1", "kind": "DaemonSet", "name": "a", "controller": true}]);
+    let waiting = merged(
+        pod("a-1", asking(&[GPU], &[])),
+        json!({"metadata": {"ownerReferences": owners}, "status": {"conditions": [{"reason": "Unschedulable"}]}}),
+    );
+    finds(&[daemons.clone(), waiting], &["stuck now"]);
+    finds(&[daemons], &["can stick"]);
+}
+
+#[test]
+fn an_old_version_is_told_by_its_last_writer_and_never_by_what_is_served() {
+    let written = |versions: &[&str]| {
+        let writer = |(day, version)| json!({"manager": version, "apiVersion": format!("resource.k8s.io/{version}"), "time": format!("2026-01-0{day}T00:00:00Z")});
+        merged(
+            claim(Value::Null),
+            json!({"metadata": {"managedFields": Vec::from_iter((1..).zip(versions).map(writer))}}),
+        )
+    };
+    assert_finds("dra-api-deprecated", &[written(&["v1"])], &[]);
+    assert_finds(
+        "dra-api-deprecated",
+        &[written(&["v1beta2", "v1beta1", "v1"])],
+        &["was written as resource.k8s.io/v1beta1 by \"v1beta1\" at 2026-01-02"],
+    );
+}

@@ -107,6 +107,10 @@ impl Keeper {
                 path,
             ));
         }
+        // During an uninstall the configurations go first, and the Secret must not be made again behind them.
+        if self.current != Material::default() && configurations.iter().all(|(answer, _)| answer.is_err()) {
+            return configurations.into_iter().try_for_each(|(answer, _)| answer.map(drop)).map(|()| false);
+        }
         if !self
             .renew()
             .await

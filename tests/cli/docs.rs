@@ -44,13 +44,13 @@ fn console_examples_print_what_they_show() {
     Output::of(folder.command("cp").arg("-R").arg(repository("examples")).arg("."), b"").exits(0);
     let path =
         format!("{}:{}", PathBuf::from(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
-    let sessions: String = pages()
+    let examples: String = pages()
         .iter()
         .flat_map(|(_, page)| blocks(page, "console"))
         .map(|block| format!("\n{block}"))
         .collect();
-    assert!(sessions.matches("\n$ ").count() >= 6);
-    for example in sessions.split("\n$ ").skip(1) {
+    assert!(examples.matches("\n$ ").count() >= 6);
+    for example in examples.split("\n$ ").skip(1) {
         let mut lines = example.lines();
         let output =
             Output::of(folder.command("sh").args(["-c", lines.next().unwrap()]).env("PATH", &path), b"");

@@ -226,15 +226,6 @@ fn assert_answers_and_inventory(cluster: &Cluster, report: &Value) {
             && page.contains("was written as resource.k8s.io/v1beta1 by")
     );
     assert_eq!(found(&cluster.devicegate("audit -o json -n moved").exits(1).json()).len(), 1);
-    if let Some(folder) = std::env::var_os("KEEP_AUDIT_IN") {
-        for format in ["text", "html", "sarif"] {
-            std::fs::write(
-                std::path::Path::new(&folder).join(format!("audit.{format}")),
-                cluster.devicegate(&format!("audit -o {format}")).stdout,
-            )
-            .unwrap();
-        }
-    }
 }
 
 fn assert_reports(cluster: &Cluster) {

@@ -54,7 +54,7 @@ fn as_pod(cluster: &Cluster, folder: &Folder, pod_spec: &Value, address: &str) -
     command.args(arguments.map(|argument| {
         text(argument).replace("/etc/devicegate/policy/", "").replace("=:", &format!("={address}:"))
     }));
-    command.arg("--kubeconfig").arg(cluster.kubeconfig_with(account, token.trim()));
+    command.arg("--kubeconfig").arg(cluster.kubeconfig_with(&format!("{account}-{address}"), token.trim()));
     command
 }
 
@@ -125,7 +125,10 @@ fn installs_upgrades_fails_narrowly_and_uninstalls() {
         .ok();
     wait_until("our own pods to come back", || own_pods().len() >= 2);
 
+    // A replica that is still stopping must not bring the Secret back.
+    let server = replica(&cluster, &service_address(&cluster)).ready();
     cluster.run("helm", &format!("uninstall devicegate -n {NAMESPACE}"), "").exits(0);
+    server.logged("cannot load a change");
     wait_until("nothing to block a request", || cluster.dry_run(&pod("a", mixed())).status == 201);
     let left = cluster.kubectl("get validatingwebhookconfigurations,mutatingwebhookconfigurations,clusterroles,priorityclasses,secrets -A -o name").exits(0);
     assert!(!left.stdout.contains("devicegate"), "{left:?}");
@@ -224,26 +227,23 @@ fn no_review_fails_through_a_rotation_reloads_and_a_rolling_restart() {
     let stored = |key: &str| {
         String::from_utf8(BASE64_STANDARD.decode(text(&cluster.read(&secret)["data"][key])).unwrap()).unwrap()
     };
-    let start_two =
-        || ["127.96.1.1", "127.96.1.2"].map(|address| replica(&cluster, address)).map(Server::ready);
+    let start_two = || {
+        let start = |address| replica(&cluster, address).ready();
+        std::thread::scope(|scope| {
+            ["127.96.1.1", "127.96.1.2"]
+                .map(|address| scope.spawn(move || start(address)))
+                .map(|thread| thread.join().unwrap())
+        })
+    };
     let expiry = |server: &Server| server.metric("devicegate_certificate_expiry_timestamp_seconds");
-    let first = std::thread::scope(|scope| {
-        ["127.96.1.1", "127.96.1.2"]
-            .map(|address| {
-                scope.spawn({
-                    let cluster = &cluster;
-                    move || replica(cluster, address).ready()
-                })
-            })
-            .map(|thread| thread.join().unwrap())
-    });
-    assert_eq!(
+    let first = start_two();
+    let writes = || {
         first
             .iter()
             .map(|server| server.folder.read("stderr").matches("wrote the certificate Secret").count())
-            .sum::<usize>(),
-        1
-    );
+            .sum::<usize>()
+    };
+    assert_eq!(wait_for("the log", || Some(writes()).filter(|writes| *writes > 0)), 1);
     drop(first);
 
     let ageing = ageing_material();

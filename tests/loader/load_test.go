@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -60,6 +61,22 @@ func TestEveryModeAndFlagLoadsWithThePrintedHash(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestALargePolicyLoads(t *testing.T) {
+	var exceptions []map[string]any
+	var resources []string
+	for i := range 1000 {
+		name := fmt.Sprintf("team-%d-*", i)
+		exceptions = append(exceptions, map[string]any{"rules": []string{"one-device-path"}, "name": name, "labels": map[string]string{"a": "b"}, "reason": name})
+		resources = append(resources, "example.com/"+name)
+	}
+	devices := map[string]any{"network": map[string]any{"resources": resources}}
+	file := filepath.Join(t.TempDir(), "policy.json")
+	must(t, os.WriteFile(file, []byte(asJSON(map[string]any{"apiVersion": "devicegate.io/v1", "kind": "Policy", "exceptions": exceptions, "devices": devices})), 0o644))
+	dir, _ := export(t, "--policy", file, "--url", "https://127.0.0.1:8443")
+	_, err := start(t, dir)
+	must(t, err)
 }
 
 func TestDamagedExportsFail(t *testing.T) {

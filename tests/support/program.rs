@@ -86,7 +86,7 @@ impl Folder {
 
     /// By a rename, as a reader that polls expects. Returns the path.
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> String {
-        let (path, draft) = (self.path(name), self.path(".draft"));
+        let (path, draft) = (self.path(name), self.path(&format!(".draft-{:x}", fastrand::u64(..))));
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(&draft, content).unwrap();
         std::fs::rename(draft, &path).unwrap();

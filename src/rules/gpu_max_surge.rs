@@ -48,10 +48,12 @@ fn check(context: &Context, findings: &mut Findings) {
     }
     let values = [("maxSurge", json!(0))].into_iter().chain(none_unavailable.then(|| ("maxUnavailable", json!(1))));
     let is_kept = keep_explicit && (surge != Amount::quarter() || none_unavailable);
-    let fix = match () {
-        () if is_kept => Fix::None,
-        () if !surge.is_valid() && !context.request.is_admission() => Fix::Unsafe(format!("{surge} is no number or percentage, so something else must fill it in")),
-        () => set(rollout, values),
+    let fix = if is_kept {
+        Fix::None
+    } else if !surge.is_valid() && !context.request.is_admission() {
+        Fix::Unsafe(format!("{surge} is no number or percentage, so something else must fill it in"))
+    } else {
+        set(rollout, values)
     };
     findings
         .at(field, format!("with maxSurge {surge}, a rollout waits for a spare accelerator and can stick"))

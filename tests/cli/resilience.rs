@@ -92,7 +92,10 @@ fn survives_idle_connections_plain_http_and_long_headers() {
     let server = Server::start("");
     let idle = Vec::from_iter((0..1000).map(|_| TcpStream::connect(&server.address).unwrap()));
     assert_serving(&server);
-    drop(idle);
+    let past_the_limit = Vec::from_iter((0..600).map(|_| TcpStream::connect(&server.address).unwrap()));
+    assert_serving(&server);
+    assert_eq!(until_closed(&idle[0]), "");
+    drop((idle, past_the_limit));
     let mut plain = TcpStream::connect(&server.address).unwrap();
     plain.write_all(head(0).as_bytes()).unwrap();
     assert!(!until_closed(plain).contains("HTTP"));

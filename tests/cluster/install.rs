@@ -275,6 +275,13 @@ fn no_review_fails_through_a_rotation_reloads_and_a_rolling_restart() {
         wait_until("the new leaf", || replicas.iter().all(|server| expiry(server) > in_a_month));
         assert_contains(&stored("ca.crt"), text(&ageing["ca.crt"]));
         assert!(stored("ca.key") != text(&ageing["ca.key"]) && stored("tls.crt") != text(&ageing["tls.crt"]));
+        // The way to replace a CA at once, so that a whole rotation happens under load.
+        let (leaf, trusted, until) = (stored("tls.crt"), stored("ca.crt"), expiry(&replicas[0]));
+        cluster.patch(&secret, "", json!({"data": {"ca.key": null}})).ok();
+        wait_until("a leaf from the third CA", || replicas.iter().all(|server| expiry(server) > until));
+        assert!(
+            stored("tls.crt") != leaf && stored("ca.crt").ends_with(&trusted) && stored("ca.crt") != trusted
+        );
         for (policy, logged) in [
             ("kind: Broken", "last good one"),
             ("{apiVersion: devicegate.io/v1, kind: Policy}", "loaded a change"),

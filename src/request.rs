@@ -46,6 +46,18 @@ pub const CONTROLLER_MADE: [(&str, &str); 3] = [("", "Pod"), ("apps", "ReplicaSe
 static SOMEONE: User = User { username: String::new(), groups: List(Vec::new()) };
 
 impl User {
+    /// With the groups that an API server adds for the name.
+    pub fn authenticated(username: String, mut groups: Vec<String>) -> Self {
+        groups.push("system:authenticated".to_owned());
+        if let Some((namespace, _)) =
+            username.strip_prefix(SERVICE_ACCOUNT_PREFIX).and_then(|rest| rest.split_once(':'))
+        {
+            groups
+                .extend(["system:serviceaccounts".to_owned(), format!("system:serviceaccounts:{namespace}")]);
+        }
+        Self { username, groups: List(groups) }
+    }
+
     pub fn is_control_plane(&self) -> bool {
         CONTROL_PLANE_USERS.contains(&self.username.as_str())
             || CONTROL_PLANE_PREFIXES.iter().any(|prefix| self.username.starts_with(prefix))

@@ -13,6 +13,7 @@ use crate::mirror::CustomResource;
 use crate::object::Resource;
 use crate::policy::Policy;
 use crate::report::Format;
+use crate::text::count;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -44,7 +45,7 @@ pub fn run(flags: Flags, policy: &Policy) -> Result<Exit> {
     let show = |line: &str| drop(on_terminal.then(|| write!(std::io::stderr(), "\r\x1b[K{line}")));
     let progress = |resource: &Resource, objects: usize| {
         if objects < 200 || objects.is_multiple_of(500) {
-            show(&format!("Reading {resource}: {objects} objects so far"));
+            show(&format!("Reading {resource}: {} so far", count(objects, "object")));
         }
     };
     let report = block_on(async {

@@ -62,7 +62,7 @@ fn mendable() -> impl Strategy<Value = (Value, Value)> {
         let slice = |version, device| dra(version, "ResourceSlice", json!({"devices": [device]}));
         let pod = |spec| json!({"apiVersion": "v1", "kind": "Pod", "spec": spec});
         match which {
-            0 => (claim("v1beta1", json!({"name": "a", "count": 1, "zone": extra})), claim("v1", json!({"name": "a", "exactly": {"count": 1, "zone": extra}}))),
+            0 => (claim("v1beta1", json!({"name": "a", "deviceClassName": "c", "zone": extra})), claim("v1", json!({"name": "a", "exactly": {"deviceClassName": "c", "zone": extra}}))),
             1 => (slice("v1beta1", json!({"name": "a", "basic": {"x": extra, "z": 1}})), slice("v1", json!({"name": "a", "x": extra, "z": 1}))),
             2 => (deployment(json!({"future": extra}), &extra), deployment(json!({"future": extra, "rollingUpdate": {"maxSurge": 0}}), &extra)),
             3 => (pod(json!({"resourceClaims": [{"source": {"resourceClaimName": "a"}, "z": extra}]})), pod(json!({"resourceClaims": [{"resourceClaimName": "a", "z": extra}]}))),

@@ -26,6 +26,8 @@ pub struct Checker<'a> {
     now: Timestamp,
     namespace: &'a str,
     surroundings: Surroundings,
+    /// Whether an object that lacks what the API server insists on is taken for a patch.
+    guesses_patches: bool,
 }
 
 /// What came of one manifest. The fields are relative to it.
@@ -41,11 +43,26 @@ struct Judged {
 impl<'a> Checker<'a> {
     /// `namespace` is for the objects that have none.
     pub fn new(policy: &'a Policy, now: Timestamp, namespace: &'a str, manifests: &[Manifest]) -> Self {
-        let checker = Self { policy, now, namespace, surroundings: Surroundings::default() };
+        Self { policy, now, namespace, surroundings: Surroundings::default(), guesses_patches: true }
+            .among(manifests)
+    }
+
+    /// For a test, whose objects leave out whatever does not matter to it.
+    pub fn of_sketches(policy: &'a Policy, now: Timestamp, namespace: &'a str) -> Self {
+        Self { guesses_patches: false, ..Self::new(policy, now, namespace, &[]) }
+    }
+
+    /// With these manifests as the facts.
+    pub fn among(self, manifests: &[Manifest]) -> Self {
         let informative = manifests.par_iter().filter(|manifest| surroundings::is_informative(manifest));
         let objects: Vec<_> =
-            informative.filter_map(|manifest| Some((manifest, checker.object(manifest).ok()?))).collect();
-        Self { surroundings: Surroundings::new(&objects), ..checker }
+            informative.filter_map(|manifest| Some((manifest, self.object(manifest).ok()?))).collect();
+        Self { surroundings: Surroundings::new(&objects, self.policy), ..self }
+    }
+
+    /// Whether judging it gives no error.
+    pub fn can_judge(&self, manifest: &Manifest) -> bool {
+        manifest.is_review() || self.object(manifest).is_ok_and(|object| bad_waivers(&object).is_empty())
     }
 
     pub fn object<'m>(&self, manifest: &'m Manifest) -> Result<Object<'m>, Unreadable> {
@@ -55,7 +72,7 @@ impl<'a> Checker<'a> {
         } else if object.meta.namespace.is_empty() {
             self.namespace.clone_into(&mut object.meta.namespace);
         }
-        object.partial = manifest.is_patch || kustomize::looks_like_patch(&object);
+        object.partial = manifest.is_patch || (self.guesses_patches && kustomize::looks_like_patch(&object));
         // A fact that cannot be read is an error too: others would be judged without it.
         if Topic::ALL.iter().any(|topic| *topic != Topic::Pods && topic.resource().serves(&object.gvk)) {
             Fact::of(&object)?;

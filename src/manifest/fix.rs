@@ -12,7 +12,7 @@ use crate::object::ObjectRef;
 use crate::report::File;
 use crate::request::{Request, Surface};
 use crate::rules::Fix;
-use crate::yaml::{Source, UNFIT, rewrite, splice};
+use crate::yaml::{Node, Source, UNFIT, rewrite, splice};
 
 /// More than any object has findings. It ends the work on a fix that does not remove its finding.
 const MAX_ROUNDS: usize = 2000;
@@ -55,7 +55,8 @@ pub fn fix(checker: &Checker, inputs: &Inputs) -> Vec<FixedFile> {
     let fix_file = |manifests: &[Manifest]| {
         let before = manifests.first()?.file.clone();
         let (mut splices, mut mended, mut left) = (Vec::new(), Vec::new(), HashMap::new());
-        for manifests in manifests.chunk_by(|a, b| a.document == b.document).filter(|_| !is_broken(&before)) {
+        let is_sound = !is_broken(&before) && manifests.iter().all(|manifest| checker.can_judge(manifest));
+        for manifests in manifests.chunk_by(|a, b| a.document == b.document).filter(|_| is_sound) {
             let first = manifests.first()?;
             let source = before.source.with_text(before.source.text[first.document.clone()].to_owned());
             let mut document = Document {
@@ -94,7 +95,7 @@ impl Document<'_> {
             if jobs.is_empty() {
                 return;
             }
-            self.run(&jobs);
+            self.run(&Vec::from_iter(&jobs));
             let source = self.source.with_text(self.source.text.clone());
             let file = Arc::new(File { name: String::new(), path: None, source });
             manifests = read::document(&file, &(0..self.source.text.len())).manifests;
@@ -112,7 +113,7 @@ impl Document<'_> {
                 Fix::Edits(edits) if edits.iter().any(is_patched) => {
                     self.left.insert(
                         target,
-                        "a kustomization patches these fields, and must change with them; mend both by hand",
+                        "a kustomization patches or replaces these fields, and must change with them; mend both by hand",
                     );
                     None
                 }
@@ -124,41 +125,50 @@ impl Document<'_> {
         })
     }
 
-    /// Does the jobs together, so that a long list is not parsed again for each item. If that fails, it
-    /// halves them until the one at fault stands alone.
-    fn run(&mut self, jobs: &[Job]) {
+    /// Does the jobs together, so that a long list is not parsed again for each item. If that fails and
+    /// none is known to be at fault, it halves them until that one stands alone.
+    fn run(&mut self, jobs: &[&Job]) {
         match (attempt(&self.source, jobs), jobs) {
             (Ok(source), _) => {
                 self.source = source;
                 self.mended.extend(jobs.iter().map(|job| job.target.clone()));
             }
-            (Err(reason), [job]) => drop(self.left.insert(job.target.clone(), reason)),
+            (Err(refused), _) if !refused.is_empty() => {
+                self.left.extend(refused);
+                let others = jobs.iter().copied().filter(|job| !self.left.contains_key(&job.target));
+                self.run(&Vec::from_iter(others));
+            }
+            (Err(_), [] | [_]) => self.left.extend(jobs.iter().map(|job| (job.target.clone(), UNFIT))),
             (Err(_), _) => jobs.chunks(jobs.len().div_ceil(2)).for_each(|half| self.run(half)),
         }
     }
 }
 
+/// The jobs that cannot be done, each with its reason.
+type Refused = Vec<(Target, &'static str)>;
+
 /// The edited text, if it parses to exactly what the edits make of the old text's value.
-fn attempt(source: &Source, jobs: &[Job]) -> Result<Source, &'static str> {
-    fn parse(source: &Source) -> Result<crate::yaml::Node<'_>, &'static str> {
-        source.parse(&(0..source.text.len())).ok().and_then(|parsed| parsed.root).ok_or(UNFIT)
+fn attempt(source: &Source, jobs: &[&Job]) -> Result<Source, Refused> {
+    fn parse(source: &Source) -> Result<Node<'_>, Refused> {
+        source.parse(&(0..source.text.len())).ok().and_then(|parsed| parsed.root).ok_or(Vec::new())
     }
     let mut expected = parse(source)?.to_value();
     let mut source = source.with_text(source.text.clone());
     for step in 0..jobs.iter().map(|job| job.edits.len()).max().unwrap_or(0) {
-        let (root, mut splices) = (parse(&source)?, Vec::new());
-        for (job, edit) in jobs.iter().filter_map(|job| Some((job, job.edits.get(step)?))) {
+        let (root, mut splices, mut refused) = (parse(&source)?, Vec::new(), Vec::new());
+        let mut make = |job: &Job, edit: &Edit| {
             let object = root.at(&job.within).ok_or(UNFIT)?;
-            if object.get("kind").is_none() {
-                return Err(
-                    "it takes its apiVersion from its list; give each item its own apiVersion and kind",
-                );
-            }
+            let no_kind = "it takes its apiVersion from its list; give each item its own apiVersion and kind";
+            object.get("kind").ok_or(no_kind)?;
             let value = expected.pointer_mut(&job.within.pointer()).ok_or(UNFIT)?;
             edit.apply(value).ok_or("the fix would overwrite a field that is set")?;
-            splices.extend(rewrite(&source.text, object, edit)?);
+            rewrite(&source.text, object, edit).map(|own| splices.extend(own))
+        };
+        for (job, edit) in jobs.iter().filter_map(|job| Some((job, job.edits.get(step)?))) {
+            refused.extend(make(job, edit).err().map(|reason| (job.target.clone(), reason)));
         }
-        source = source.with_text(splice(&source.text, splices).ok_or(UNFIT)?);
+        let text = splice(&source.text, splices).filter(|_| refused.is_empty());
+        source = source.with_text(text.ok_or(refused)?);
     }
-    if parse(&source)?.to_value() == expected { Ok(source) } else { Err(UNFIT) }
+    if parse(&source)?.to_value() == expected { Ok(source) } else { Err(Vec::new()) }
 }

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::Inputs;
 use crate::report::{Failure, File};
-use crate::yaml::Error;
+use crate::yaml::{Error, Position};
 
-/// What only Helm has in an action. Alert rules and Argo's workflows use `{{ }}` too, inside strings.
-const HELM_WORDS: [&str; 9] =
-    [".Values", ".Release", ".Chart", ".Capabilities", ".Files", "include ", "define ", "toYaml", "nindent"];
+/// What only Helm has in an action. Alert rules, Alertmanager and Argo use `{{ }}` too, inside strings.
+const HELM_WORDS: [&str; 8] =
+    [".Values", ".Release", ".Chart", ".Capabilities", ".Files", "include", "toYaml", "nindent"];
 
 /// The error for a template, or `None` when the file is not one.
 pub fn as_template(file: &File, read: &Inputs) -> Option<Failure> {
@@ -23,9 +23,20 @@ pub fn as_template(file: &File, read: &Inputs) -> Option<Failure> {
         .filter_map(Path::parent)
         .find(is_chart);
     let mut actions = text.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0));
+    let is_helm_word = |word: &str| {
+        let word = word.trim_start_matches(['$', '-']);
+        HELM_WORDS
+            .iter()
+            .any(|own| word.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+    };
+    // Outside a chart, it must be an action that breaks the file, or any slip could hide behind one.
+    let is_beside_an_action = |failure: &Failure| {
+        let lines = failure.position.into_iter().flat_map(|Position { line, .. }| line.max(2) - 1..=line + 1);
+        lines.map(|line| &text[file.source.line(line)]).any(|line| line.contains("{{"))
+    };
     let is_template = chart.is_some()
-        || (!read.failures.is_empty()
-            && actions.any(|action| HELM_WORDS.iter().any(|word| action.contains(word))));
+        || (read.failures.iter().any(is_beside_an_action)
+            && actions.any(|action| action.split([' ', '\n', '(', ')', '|']).any(is_helm_word)));
     let here = std::env::current_dir().unwrap_or_default();
     let chart = chart.map_or("CHART".to_owned(), |chart| {
         Path::new(".").join(chart.strip_prefix(here).unwrap_or(chart)).display().to_string()

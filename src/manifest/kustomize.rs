@@ -1,16 +1,19 @@
-//! What kustomize's patches mean for the manifests around them.
+//! What kustomizations mean for the manifests around them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{Found, Manifest};
+use super::read::{NO_API_VERSION, NO_KIND};
+use super::surroundings::our_labels;
+use super::{Found, Inputs};
 use crate::field::{Edit, Step};
 use crate::object::{Object, WORKLOADS};
+use crate::report::Failure;
 use crate::yaml::{Node, Source};
 
 const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
-/// One entry of a kustomization's patches.
+/// One entry of a kustomization's patches, or one place in its replacements.
 pub struct Patch {
     /// `None` when it is written inside the kustomization.
     path: Option<PathBuf>,
@@ -21,6 +24,14 @@ pub struct Patch {
 }
 
 impl Patch {
+    /// Without a `target`, it names its object in its text.
+    fn new(target: Option<&Node>, text: String) -> Self {
+        let is_exact = |name: &str| !name.contains(['*', '|', '[', '(', '+', '?']);
+        let names =
+            |key| target.is_none_or(|target| target.get(key).and_then(Node::text).is_some_and(is_exact));
+        Self { path: None, text, names_its_object: names("name"), names_its_kind: names("kind") }
+    }
+
     /// Whether the edit could make this patch miss its target, fail, or build something invalid.
     pub fn depends_on(&self, object: &Object, edit: &Edit) -> bool {
         let is_target = (!self.names_its_kind || self.text.contains(&object.gvk.kind))
@@ -36,43 +47,95 @@ impl Patch {
     }
 }
 
-/// The patches of the kustomizations in the files' folders, and in those just above.
-pub fn patches_near(found: &[Found]) -> Vec<Patch> {
-    let files = found.iter().filter(|file| !file.is_stdin());
-    let folders: BTreeSet<&Path> = files.flat_map(|file| file.path.ancestors().skip(1).take(2)).collect();
-    folders.into_iter().flat_map(patches_in).collect()
+#[derive(Default)]
+pub struct Kustomizations {
+    patches: Vec<Patch>,
+    /// Each namespace that one of them sets, with the folder of the first that does.
+    namespaces: BTreeMap<String, PathBuf>,
 }
 
-fn patches_in(folder: &Path) -> Vec<Patch> {
-    let Some(source) = KUSTOMIZATIONS.iter().find_map(|name| Source::open(&folder.join(name)).ok()) else {
-        return Vec::new();
-    };
-    let Some(root) = source.documents().iter().find_map(|document| source.parse(document).ok()?.root) else {
-        return Vec::new();
-    };
-    let patch = |entry: &Node| {
-        let path =
-            entry.get("path").unwrap_or(entry).text().and_then(|path| folder.join(path).canonicalize().ok());
-        let content = path.as_deref().and_then(|path| Source::open(path).ok()).map(|source| source.text);
-        let target = |key| entry.get("target").map(|target| target.get(key).and_then(Node::text));
-        let is_pattern = |name: &str| name.contains(['*', '|', '[', '(', '+', '?']);
-        Patch {
-            text: entry.to_value().to_string() + &content.unwrap_or_default(),
-            names_its_object: target("name").is_none_or(|name| name.is_some_and(|name| !is_pattern(name))),
-            names_its_kind: target("kind").is_none_or(|kind| kind.is_some_and(|kind| !is_pattern(kind))),
-            path,
+impl Kustomizations {
+    /// Those in the files' folders, and in the folders just above.
+    pub fn near(found: &[Found]) -> Self {
+        let files = found.iter().filter(|file| !file.is_stdin());
+        let mut folders = Vec::from_iter(files.filter_map(|file| file.path.parent()));
+        folders.dedup();
+        let folders: BTreeSet<&Path> =
+            folders.into_iter().flat_map(|folder| folder.ancestors().take(2)).collect();
+        let mut all = Self::default();
+        for folder in folders {
+            KUSTOMIZATIONS
+                .iter()
+                .find_map(|name| with_root(&folder.join(name), |root| all.read(root, folder)));
         }
-    };
-    let keys = ["patches", "patchesStrategicMerge", "patchesJson6902"];
-    keys.into_iter().filter_map(|key| root.get(key)).flat_map(Node::items).map(patch).collect()
+        all
+    }
+
+    fn read(&mut self, root: &Node, folder: &Path) {
+        let listed = |key| root.get(key).map(Node::items).unwrap_or_default();
+        let file_of =
+            |entry: &Node| folder.join(entry.get("path").unwrap_or(entry).text()?).canonicalize().ok();
+        for entry in ["patches", "patchesStrategicMerge", "patchesJson6902"].into_iter().flat_map(listed) {
+            let path = file_of(entry);
+            let content = path.as_deref().and_then(|path| Source::open(path).ok()).map(|source| source.text);
+            let text = entry.to_value().to_string() + &content.unwrap_or_default();
+            self.patches.push(Patch { path, ..Patch::new(entry.get("target"), text) });
+        }
+        for entry in listed("replacements") {
+            let in_file = file_of(entry).and_then(|path| with_root(&path, replaced_places));
+            self.patches.extend(in_file.unwrap_or_else(|| replaced_places(entry)));
+        }
+        if let Some(namespace) = root.get("namespace").and_then(Node::text) {
+            self.namespaces.entry(namespace.to_owned()).or_insert_with(|| folder.to_owned());
+        }
+    }
+
+    pub fn apply_to(self, inputs: &mut Inputs) {
+        let paths: HashSet<&PathBuf> = self.patches.iter().filter_map(|patch| patch.path.as_ref()).collect();
+        let is_patch = |name: &str| {
+            !paths.is_empty() && Path::new(name).canonicalize().is_ok_and(|path| paths.contains(&path))
+        };
+        inputs.manifests.iter_mut().for_each(|manifest| manifest.is_patch = is_patch(&manifest.file.name));
+        // A patch with a target need not say what it is.
+        let is_untyped_patch = |failure: &mut Failure| {
+            [NO_API_VERSION, NO_KIND].contains(&&*failure.message)
+                && failure.file.as_deref().is_some_and(is_patch)
+        };
+        inputs.skipped.documents += inputs.failures.extract_if(.., is_untyped_patch).count();
+
+        let namespaces = inputs.manifests.iter().filter(|manifest| manifest.gvk.is("", "Namespace"));
+        for namespace in
+            namespaces.filter_map(|manifest| Object::read(manifest.gvk.clone(), &manifest.json).ok())
+        {
+            let name = namespace.meta.name();
+            if let Some(folder) = self.namespaces.get(name).filter(|_| !our_labels(&namespace).is_empty()) {
+                let folder =
+                    Path::new(".").join(folder.strip_prefix(".").unwrap_or(folder)).display().to_string();
+                inputs.notices.push(format!(
+                    "a kustomization moves objects into namespace {name}, whose labels count only in its build: \
+                     kustomize build {folder} | devicegate check -"
+                ));
+            }
+        }
+        inputs.patches = self.patches;
+    }
 }
 
-pub fn mark(patches: &[Patch], manifests: &mut [Manifest]) {
-    let paths: HashSet<&PathBuf> = patches.iter().filter_map(|patch| patch.path.as_ref()).collect();
-    for manifest in manifests.iter_mut().filter(|_| !paths.is_empty()) {
-        let path = manifest.file.path.as_ref().and_then(|path| path.canonicalize().ok());
-        manifest.is_patch = path.is_some_and(|path| paths.contains(&path));
-    }
+/// What `read` makes of a file's first document.
+fn with_root<T>(path: &Path, read: impl FnOnce(&Node) -> T) -> Option<T> {
+    let source = Source::open(path).ok()?;
+    Some(read(&source.documents().iter().find_map(|document| source.parse(document).ok()?.root)?))
+}
+
+/// The source and the targets of a replacement, or of a list of them. Each depends on fields as a patch does.
+fn replaced_places(replacement: &Node) -> Vec<Patch> {
+    let targets = replacement.get("targets").map(Node::items).unwrap_or_default();
+    let place = |place: &Node| {
+        let text = place.to_value().to_string();
+        Patch::new(place.get("select").or(Some(place)), text)
+    };
+    let listed = replacement.items().iter().flat_map(replaced_places);
+    replacement.get("source").into_iter().chain(targets).map(place).chain(listed).collect()
 }
 
 /// Whether a built-in workload lacks what the API server insists on: an image, or both a selector and

@@ -40,8 +40,7 @@ impl Inputs {
         let (found, failures) = walk(paths);
         let files: Vec<Self> = found.par_iter().map(Self::open_one).collect();
         let mut inputs = files.into_iter().fold(Self { failures, ..Self::default() }, Self::and);
-        inputs.patches = kustomize::patches_near(&found);
-        kustomize::mark(&inputs.patches, &mut inputs.manifests);
+        kustomize::Kustomizations::near(&found).apply_to(&mut inputs);
         inputs
     }
 
@@ -66,6 +65,9 @@ impl Inputs {
         match helm::as_template(file, &inputs) {
             Some(failure) if is_named => Self { failures: vec![failure], ..Self::default() },
             Some(_) => Self { skipped: Skipped { templates: 1, ..Skipped::default() }, ..Self::default() },
+            None if !is_named && !inputs.failures.is_empty() && is_tool_settings(file) => {
+                Self { skipped: Skipped { documents: 1, ..Skipped::default() }, ..Self::default() }
+            }
             None => inputs,
         }
     }
@@ -79,4 +81,12 @@ impl Inputs {
         self.skipped.documents += other.skipped.documents;
         self
     }
+}
+
+/// JSON with comments, as in tsconfig.json and devcontainer.json, that cannot hold an object.
+fn is_tool_settings(file: &File) -> bool {
+    let text = &file.source.text;
+    file.name.ends_with(".json")
+        && (text.contains("//") || text.contains("/*"))
+        && !text.contains("apiVersion")
 }

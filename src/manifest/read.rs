@@ -11,6 +11,9 @@ use crate::rules::RULES;
 use crate::text::unknown;
 use crate::yaml::{Data, Error, Node, Span};
 
+pub const NO_API_VERSION: &str = "this object has no apiVersion";
+pub const NO_KIND: &str = "this object has no kind";
+
 /// One object, as JSON, and where it came from. Its tree is not kept: few objects need positions, and
 /// for those the document is parsed again.
 #[derive(Clone)]
@@ -78,8 +81,8 @@ impl Reader<'_> {
             (Some(api_version), Some(kind), _) => Gvk::new(api_version.trim(), kind.trim()),
             (None, None, Some(inherited)) => inherited,
             (None, Some(kind), _) if is_consulted(kind) => Gvk::new("", kind),
-            (None, Some(_), _) if looks_like_one => return self.fail(node, "this object has no apiVersion"),
-            (Some(_), None, _) if looks_like_one => return self.fail(node, "this object has no kind"),
+            (None, Some(_), _) if looks_like_one => return self.fail(node, NO_API_VERSION),
+            (Some(_), None, _) if looks_like_one => return self.fail(node, NO_KIND),
             // What `jq` and `gcloud --format json` print. kubectl refuses it, but it must not pass unseen.
             _ if node.items().iter().any(|item| {
                 item.get("kind").is_some()
@@ -99,6 +102,9 @@ impl Reader<'_> {
         };
         if let Some(message) = misspelt_kind(&gvk) {
             return self.fail(node.get("kind").unwrap_or(node), &message);
+        }
+        if let Some(message) = misspelt_group(&gvk) {
+            return self.fail(node.get("apiVersion").unwrap_or(node), &message);
         }
         match node.get("items") {
             Some(items)
@@ -136,8 +142,22 @@ fn misspelt_kind(gvk: &Gvk) -> Option<String> {
     let kinds =
         WORKLOADS.iter().chain(&dra::CORE).filter(|known| known.group == gvk.group).map(|known| known.kind);
     let is_near = |kind: &str| {
-        kind != gvk.kind && strsim::damerau_levenshtein(&kind.to_lowercase(), &gvk.kind.to_lowercase()) <= 1
+        kind != gvk.kind
+            && kind.len().abs_diff(gvk.kind.len()) <= 1
+            && strsim::damerau_levenshtein(&kind.to_lowercase(), &gvk.kind.to_lowercase()) <= 1
     };
     (kinds.clone().any(is_near) || (kinds.clone().count() > 0 && !gvk.kind.is_ascii()))
         .then(|| unknown("kind", &gvk.kind, &Vec::from_iter(kinds)))
+}
+
+/// Custom resources reuse these kinds' names, but their groups have a dot and are not nearly `resource.k8s.io`.
+fn misspelt_group(gvk: &Gvk) -> Option<String> {
+    let meant = WORKLOADS.iter().chain(&dra::CORE).find(|known| known.kind == gvk.kind)?;
+    let is_wrong = gvk.group != meant.group
+        && gvk.group != "extensions"
+        && (!gvk.group.contains('.') || strsim::damerau_levenshtein(&gvk.group, meant.group) <= 2);
+    is_wrong.then(|| {
+        let right = Gvk { group: meant.group.to_owned(), ..Gvk::new("v1", meant.kind) }.api_version();
+        format!("there is no {} in {:?}; write {right}", gvk.kind, gvk.api_version())
+    })
 }

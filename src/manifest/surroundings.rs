@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Manifest;
 use crate::facts::{Fact, Facts, Topic};
 use crate::object::Object;
+use crate::policy::{MODE_LABEL, Mode, Named, Policy};
 use crate::report::{File, Owners};
 use crate::rules::RULES;
 
@@ -28,7 +29,7 @@ pub fn is_informative(manifest: &Manifest) -> bool {
         || ["\"persistentVolumeClaim\"", "\"uid\""].iter().any(mentions)
 }
 
-fn our_labels<'a>(namespace: &'a Object) -> Vec<(&'a str, &'a str)> {
+pub fn our_labels<'a>(namespace: &'a Object) -> Vec<(&'a str, &'a str)> {
     let mut labels =
         Vec::from_iter(namespace.meta.labels.iter().filter(|(key, _)| key.starts_with("devicegate.io/")));
     labels.sort_unstable();
@@ -36,7 +37,7 @@ fn our_labels<'a>(namespace: &'a Object) -> Vec<(&'a str, &'a str)> {
 }
 
 impl Surroundings {
-    pub fn new(objects: &[(&Manifest, Object)]) -> Self {
+    pub fn new(objects: &[(&Manifest, Object)], policy: &Policy) -> Self {
         let mut surroundings = Self::default();
         let mut definitions: HashMap<_, Vec<&(&Manifest, Object)>> = HashMap::new();
         for definition @ (_, object) in objects {
@@ -57,17 +58,22 @@ impl Surroundings {
                     .push(definition);
             }
         }
-        definitions.values().for_each(|definitions| surroundings.settle(definitions));
+        definitions.values_mut().for_each(|definitions| surroundings.settle(definitions, policy));
         surroundings.notices.sort();
         surroundings
     }
 
-    fn settle(&mut self, definitions: &[&(&Manifest, Object)]) {
+    fn settle(&mut self, definitions: &mut [&(&Manifest, Object)], policy: &Policy) {
+        // Of those that are equally near, the last counts. For a namespace, that is to be the strictest.
+        definitions.sort_by_key(|(_, object)| {
+            let mode = || policy.mode_under(object.meta.labels.get(MODE_LABEL).and_then(Mode::from_name));
+            object.gvk.is("", "Namespace").then(|| (mode(), our_labels(object).len()))
+        });
         let Some((first_manifest, first)) = definitions.first() else { return };
         if definitions.iter().all(|(manifest, _)| manifest.json == first_manifest.json) {
             return;
         }
-        for (manifest, object) in definitions {
+        for (manifest, object) in definitions.iter() {
             for place in Path::new(&manifest.file.name).ancestors() {
                 fact_of(object)
                     .into_iter()
@@ -92,7 +98,6 @@ impl Surroundings {
     }
 }
 
-/// Charts and examples repeat a bare Namespace, which must not wipe out the labelled one.
 fn fact_of(object: &Object) -> Option<Fact> {
-    Fact::of(object).ok()?.filter(|fact| fact.topic != Topic::Namespaces || !our_labels(object).is_empty())
+    Fact::of(object).ok()?
 }

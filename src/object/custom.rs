@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::pod::{Container, PodSpec};
-use super::{Gvk, Labels, Pod, Resource};
+use super::{Gvk, Labels, Pod, Resource, Unreadable, parse};
 use crate::field::FieldPath;
 
 /// The kinds that an audit lists unasked, where the cluster serves them.
@@ -73,8 +73,10 @@ pub fn visit_mappings(object: &Value, visit: &mut MappingVisitor) {
     walk(object, &FieldPath::default(), None, visit);
 }
 
-pub fn find_pods(gvk: &Gvk, object: &Value, own_labels: &Labels) -> Vec<Pod> {
-    let mut pods = Vec::new();
+/// In a kind that is known to hold pod specs, one that cannot be read is an error. In any other, it is
+/// more likely something else with a list of containers.
+pub fn find_pods(gvk: &Gvk, object: &Value, own_labels: &Labels) -> Result<Vec<Pod>, Unreadable> {
+    let (mut pods, mut unreadable) = (Vec::new(), None);
     visit_mappings(object, &mut |map, path, parent| {
         // KServe inlines the pod spec in each component, and keeps the container under `model` or a
         // framework's name.
@@ -82,7 +84,13 @@ pub fn find_pods(gvk: &Gvk, object: &Value, own_labels: &Labels) -> Vec<Pod> {
         if !is_component && !map.get("containers").is_some_and(Value::is_array) {
             return;
         }
-        let Ok(spec) = PodSpec::deserialize(map) else { return };
+        let Ok(spec) = PodSpec::deserialize(map) else {
+            if unreadable.is_none() && CUSTOM_WORKLOADS.iter().any(|known| known.serves(gvk)) {
+                let json = Value::from(map.clone()).to_string();
+                unreadable = parse::<PodSpec>(&json).err().map(|error| error.below(path));
+            }
+            return;
+        };
         let keyed = map.iter().filter(|(_, value)| is_component && value.get("resources").is_some());
         let keyed_containers = keyed
             .filter_map(|(key, value)| Some((key.clone(), Container::deserialize(value).ok()?)))
@@ -92,5 +100,5 @@ pub fn find_pods(gvk: &Gvk, object: &Value, own_labels: &Labels) -> Vec<Pod> {
         let labels = template_labels.unwrap_or_else(|| own_labels.clone());
         pods.push(Pod { path: path.clone(), labels, spec, keyed_containers, ..Pod::default() });
     });
-    pods
+    unreadable.map_or(Ok(pods), Err)
 }

@@ -49,7 +49,7 @@ impl<'a> Object<'a> {
                 let mut pods = Vec::new();
                 if custom::may_hold_pods(&gvk, json) {
                     let value = read::document(json)?;
-                    pods = custom::find_pods(&gvk, document.get_or_init(|| value), &meta.labels);
+                    pods = custom::find_pods(&gvk, document.get_or_init(|| value), &meta.labels)?;
                 }
                 (meta, pods, None)
             }

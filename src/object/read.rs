@@ -27,6 +27,11 @@ impl Unreadable {
     pub fn whole(cause: impl Into<String>) -> Self {
         Self { field: FieldPath::default(), cause: cause.into() }
     }
+
+    /// The same error, for an object that has the unreadable one at `path`.
+    pub fn below(self, path: &FieldPath) -> Self {
+        Self { field: path.concat(&self.field), ..self }
+    }
 }
 
 impl fmt::Display for Unreadable {

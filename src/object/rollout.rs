@@ -21,7 +21,9 @@ impl Amount {
 
     fn percent(&self) -> Option<i64> {
         let Self::Text(text) = self else { return None };
-        text.strip_suffix('%').filter(|digits| digits.bytes().all(|b| b.is_ascii_digit()))?.parse().ok()
+        // A number in quotes is not valid, but what it means is plain enough to judge and to mend.
+        let digits = text.strip_suffix('%').unwrap_or(text);
+        digits.bytes().all(|b| b.is_ascii_digit()).then(|| digits.parse().ok())?
     }
 
     pub fn is_valid(&self) -> bool {

@@ -81,8 +81,8 @@ fn excerpt<'a>(group: Group<'a>, item: &'a Item, place: &'a Place) -> Group<'a> 
     let lines = marks.iter().map(|(_, span, _)| source.position(span.start).line);
     let (first, last) = (lines.clone().min().unwrap_or(1), lines.clone().max().unwrap_or(1));
     let shown = source.line(first).start..source.line(last).end;
-    let has_bare_returns = source.text[shown.clone()].replace("\r\n", "").contains('\r');
-    if has_bare_returns || lines.clone().any(|line| source.line(line).len() > MAX_LINE_BYTES) {
+    let has_bare_returns = || source.text[shown.clone()].replace("\r\n", "").contains('\r');
+    if lines.clone().any(|line| source.line(line).len() > MAX_LINE_BYTES) || has_bare_returns() {
         return group.element(Origin::path(name).line(start.line).char_column(start.column));
     }
     let annotations = marks.iter().zip(lines).map(|((kind, span, label), line)| {

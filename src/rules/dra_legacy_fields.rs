@@ -1,6 +1,6 @@
 //! Shapes from earlier designs of DRA, which no supported cluster takes.
 
-use super::support::dra_upgrade::{basic_devices, flat_requests};
+use super::support::dra_upgrade::{OldRequest, basic_devices, old_requests};
 use super::{Check, Context, Findings, Fix, Places, Rule};
 use crate::field::{Edit, FieldPath};
 use crate::object::{Object, dra};
@@ -61,11 +61,17 @@ fn dra_object(object: &Object, findings: &mut Findings) {
     if !["v1", "v1beta2"].contains(&object.gvk.version.as_str()) {
         return;
     }
-    for (path, edit) in flat_requests(object) {
-        findings
-            .at(path, format!("in {}, a request needs `exactly` or `firstAvailable`", object.gvk.version))
-            .hint("move every field but the name under `exactly`")
-            .fix(edit.map_or(Fix::None, |edit| Fix::Edits(vec![edit])));
+    for OldRequest { path, stray, edits } in old_requests(object) {
+        let version = &object.gvk.version;
+        let problem = match stray {
+            Some((form, field)) => findings
+                .at(path.join(field), format!("in {version}, {field} cannot stand beside `{form}`"))
+                .hint(format!("move it under `{form}`, or remove it")),
+            None => findings
+                .at(path, format!("in {version}, a request needs `exactly` or `firstAvailable`"))
+                .hint("move every field but the name under `exactly`"),
+        };
+        problem.fix(edits.map_or_else(Fix::Unsafe, Fix::Edits));
     }
     for path in basic_devices(object) {
         findings

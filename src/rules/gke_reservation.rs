@@ -36,14 +36,21 @@ fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
     }
     let (gpu, tpu) = (get("gke-accelerator"), get("gke-tpu-accelerator"));
     let asks_for = |resource: &str| pod.extended_resources().any(|own| own.name == resource);
+    // Node affinity can give the type too.
+    let lacks = |key: &str| is_whole && !context.object.json().contains(&format!("\"{PREFIX}{key}\""));
+    let has_own_class = get("compute-class").is_some_and(|class| class != "Accelerator");
+    // A DaemonSet's pods go to the nodes that are there, often to watch their GPUs.
+    let brings_its_node = context.object.gvk.kind != "DaemonSet" && context.object.meta.controller().is_none_or(|owner| owner.kind != "DaemonSet");
     if gpu.is_some() && tpu.is_some() {
         report("gke-tpu-accelerator", "no node has both a GPU and a TPU type".to_owned(), "keep one of gke-accelerator and gke-tpu-accelerator");
-    } else if is_whole && tpu.is_some() && get("gke-tpu-topology").is_none() {
+    } else if tpu.is_some() && lacks("gke-tpu-topology") {
         report("gke-tpu-accelerator", "a TPU reservation needs a topology".to_owned(), "add cloud.google.com/gke-tpu-topology");
-    } else if is_whole && gpu.is_some() && !asks_for("nvidia.com/gpu") && pod.spec.resource_claims.is_empty() {
+    } else if is_whole && brings_its_node && gpu.is_some() && !asks_for("nvidia.com/gpu") && pod.spec.resource_claims.is_empty() {
         report("gke-accelerator", "the pod selects a GPU reservation but asks for no GPU".to_owned(), "add nvidia.com/gpu to a container's limits");
-    } else if is_whole && gpu.is_none() && asks_for("nvidia.com/gpu") && get("compute-class").is_none_or(|class| class == "Accelerator") {
+    } else if asks_for("nvidia.com/gpu") && !has_own_class && lacks("gke-accelerator") {
         report("reservation-name", "a GPU reservation needs the GPU's type".to_owned(), "add cloud.google.com/gke-accelerator");
+    } else if asks_for("google.com/tpu") && !has_own_class && lacks("gke-tpu-accelerator") {
+        report("reservation-name", "a TPU reservation needs the TPU's type".to_owned(), "add cloud.google.com/gke-tpu-accelerator and gke-tpu-topology");
     }
 
     let Some(reservation) = context.facts.document(RESERVATIONS.kind, "", name) else { return };
@@ -53,8 +60,9 @@ fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
     }
     let reserved = reservation.pointer("/specificReservation/instanceProperties/guestAccelerators/0/acceleratorType");
     let reserved = reserved.and_then(|kind| kind.as_str()?.rsplit('/').next());
-    if let Some((gpu, reserved)) = gpu.zip(reserved).filter(|(gpu, reserved)| gpu != reserved) {
-        let message = format!("the pod selects {gpu}, but reservation {name:?} holds {reserved}");
-        report("gke-accelerator", message, "select the reservation's accelerator, or another reservation");
+    let selected = gpu.map(|gpu| ("gke-accelerator", gpu)).or(tpu.map(|tpu| ("gke-tpu-accelerator", tpu)));
+    if let Some(((key, selected), reserved)) = selected.zip(reserved).filter(|((_, selected), reserved)| selected != reserved) {
+        let message = format!("the pod selects {selected}, but reservation {name:?} holds {reserved}");
+        report(key, message, "select the reservation's accelerator, or another reservation");
     }
 }

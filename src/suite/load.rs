@@ -13,7 +13,6 @@ use super::{Case, Expected, Suite};
 use crate::engine::Outcome;
 use crate::field::FieldPath;
 use crate::manifest::{Inputs, Manifest};
-use crate::object::List;
 use crate::policy::{Policy, optional_day};
 use crate::report::File;
 use crate::request::{Operation, User};
@@ -177,7 +176,7 @@ impl Loader<'_> {
             old_object: old.pop(),
             given: self.given(&path.join("given"))?,
             operation,
-            user: User { username: keys.user.unwrap_or_default(), groups: List(keys.groups) },
+            user: User::authenticated(keys.user.unwrap_or_default(), keys.groups),
             date: keys.date,
             expected: self.expected(keys.expect, &path.join("expect"))?,
         })

@@ -1,21 +1,31 @@
 //! Runs one case, and says how it differs from what was expected.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{Case, Expected, Suite};
 use crate::engine::{Finding, Outcome};
-use crate::manifest::Checker;
+use crate::manifest::{Checker, Manifest};
+use crate::object::ObjectRef;
 use crate::policy::start_of;
 use crate::request::{Operation, Request, Surface};
 
 impl Suite {
     /// A line for each difference, and then one for each finding. A case that passes has none.
     pub fn run(&self, case: &Case, now: Timestamp) -> Vec<String> {
-        let manifests = [&self.given[..], &case.given, &case.objects].concat();
-        let checker = Checker::new(&self.policy, case.date.map_or(now, start_of), "default", &manifests);
+        let checker = Checker::of_sketches(&self.policy, case.date.map_or(now, start_of), "default");
+        let name_of = |manifest: &Manifest| {
+            let ObjectRef { kind, namespace, name, .. } = checker.object(manifest).ok()?.reference();
+            Some((kind, namespace, name)).filter(|(.., name)| !name.is_empty())
+        };
+        // What a case gives takes the place of what the suite gives under the same name.
+        let replaced: HashSet<_> = case.given.iter().filter_map(name_of).collect();
+        let kept =
+            self.given.iter().filter(|given| name_of(given).is_none_or(|name| !replaced.contains(&name)));
+        let manifests = Vec::from_iter(kept.chain(&case.given).chain(&case.objects).cloned());
+        let checker = checker.among(&manifests);
         if let Some((manifest, error)) =
             manifests.iter().chain(&case.old_object).find_map(|m| Some((m, checker.object(m).err()?)))
         {

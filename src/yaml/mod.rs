@@ -3,6 +3,7 @@
 mod config;
 mod emit;
 mod encoding;
+mod lenient;
 mod parse;
 mod rewrite;
 mod scalar;

@@ -22,47 +22,8 @@ pub struct Parsed<'a> {
     pub repeated_keys: Vec<Span>,
 }
 
-/// Parses `text`, which starts at `base` in its file.
-pub fn document(text: &str, base: usize) -> Result<Parsed<'_>, Error> {
-    yaml(text, base).or_else(|error| json_with_control_characters(text, base).ok_or(error))
-}
-
-/// JSON's strings may hold control characters that YAML's may not. The structure is read from a copy
-/// without them, of the same length, and the strings from the original.
-fn json_with_control_characters(text: &str, base: usize) -> Option<Parsed<'static>> {
-    fn restore(node: &Node, string_at: &dyn Fn(&Span) -> Option<Cow<'static, str>>) -> Option<Node<'static>> {
-        let entry = |entry: &Entry| {
-            Some(Entry {
-                key: string_at(&entry.key_span)?,
-                key_span: entry.key_span.clone(),
-                value: restore(&entry.value, string_at)?,
-            })
-        };
-        let data = match &node.data {
-            Data::Scalar { text, typed: true } => Data::Scalar { text: text.to_string().into(), typed: true },
-            Data::Scalar { .. } => Data::Scalar { text: string_at(&node.span)?, typed: false },
-            Data::List(items) => {
-                Data::List(items.iter().map(|item| restore(item, string_at)).collect::<Option<_>>()?)
-            }
-            Data::Map { entries, .. } => {
-                Data::Map { entries: entries.iter().map(entry).collect::<Option<_>>()?, flow: true }
-            }
-        };
-        Some(Node { data, span: node.span.clone(), shared: false })
-    }
-    serde_json::from_str::<serde::de::IgnoredAny>(text).ok()?;
-    let masked = String::from_utf8(
-        text.bytes().map(|byte| if byte < 0x7f { byte } else { b'a' + byte % 26 }).collect(),
-    )
-    .ok()?;
-    let Parsed { root, repeated_keys } = yaml(&masked, base).ok()?;
-    let string_at = |span: &Span| {
-        serde_json::from_str::<String>(text.get(span.start - base..span.end - base)?).ok().map(Cow::from)
-    };
-    Some(Parsed { root: Some(restore(&root?, &string_at)?), repeated_keys })
-}
-
-fn yaml(text: &str, base: usize) -> Result<Parsed<'_>, Error> {
+/// Parses `text`, which starts at `base` in its file, if it is valid YAML.
+pub fn strict(text: &str, base: usize) -> Result<Parsed<'_>, Error> {
     if let Some(offset) = memchr::memchr(0, text.as_bytes()) {
         return Err(Error::at(base + offset, "this is not text: it holds a zero byte"));
     }

@@ -57,6 +57,12 @@ pub fn splice(text: &str, mut splices: Splices) -> Option<String> {
     Some(out + text.get(done..)?)
 }
 
+/// How the first line ends, unless it is as long as only minified JSON is.
+fn line_ending(text: &str) -> Option<&'static str> {
+    let (_, line) = lines(&text[..text.floor_char_boundary(64 << 10)]).next()?;
+    ["\r\n", "\r", "\n"].into_iter().find(|ending| line.ends_with(ending))
+}
+
 /// A mapping in the text, and the habits of the document around it.
 struct Mapping<'n, 'a> {
     text: &'a str,
@@ -73,10 +79,7 @@ struct Mapping<'n, 'a> {
 impl<'n, 'a> Mapping<'n, 'a> {
     fn new(text: &'a str, object: &Node, node: &'n Node<'a>) -> Option<Self> {
         let Data::Map { entries, flow } = &node.data else { return None };
-        let first_line =
-            lines(&text[node.span.start..]).next().filter(|(_, line)| line.ends_with(['\r', '\n']));
-        let first_line = first_line.or(lines(text).next()).map_or("", |(_, line)| line);
-        let newline = ["\r\n", "\r"].into_iter().find(|ending| first_line.ends_with(ending)).unwrap_or("\n");
+        let newline = line_ending(&text[node.span.start..]).or_else(|| line_ending(text)).unwrap_or("\n");
         let mut mapping = Self {
             text,
             node,
@@ -108,8 +111,9 @@ impl<'n, 'a> Mapping<'n, 'a> {
 
     /// The white space that lines a key up with this one, unless other entries share its line.
     fn margin(&self, entry: &Entry) -> Option<String> {
-        let before = &self.text[self.line_start(entry.key_span.start)..entry.key_span.start];
-        before.chars().all(|c| " \t-".contains(c)).then(|| before.replace('-', " "))
+        let above = self.text[..entry.key_span.start].trim_end_matches([' ', '\t', '-']);
+        let before = &self.text[above.len()..entry.key_span.start];
+        (above.is_empty() || above.ends_with(['\r', '\n'])).then(|| before.replace('-', " "))
     }
 
     fn key(&self, key: &str) -> String {

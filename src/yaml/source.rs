@@ -7,10 +7,11 @@ use std::sync::OnceLock;
 use serde::de::IgnoredAny;
 
 use super::encoding::{self, Encoding};
-use super::parse::{self, Parsed};
-use super::{Error, Span};
+use super::parse::Parsed;
+use super::{Error, Span, lenient};
 
 const MAX_FILE_MIB: u64 = 256;
+const BLOCK_BYTES: usize = 4096;
 
 /// Both count from 1, and the column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +25,8 @@ pub struct Source {
     pub text: String,
     pub encoding: Encoding,
     line_starts: OnceLock<Vec<usize>>,
+    /// How many characters start before each block, for columns in a file that is one long line.
+    block_starts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
@@ -46,12 +49,16 @@ impl Source {
 
     pub fn decode(bytes: Vec<u8>) -> Result<Self, String> {
         let (text, encoding) = encoding::decode(bytes)?;
-        Ok(Self { text, encoding, line_starts: OnceLock::new() })
+        Ok(Self::new(text, encoding))
+    }
+
+    fn new(text: String, encoding: Encoding) -> Self {
+        Self { text, encoding, line_starts: OnceLock::new(), block_starts: OnceLock::new() }
     }
 
     /// Another text, to be saved in this one's encoding.
     pub fn with_text(&self, text: String) -> Self {
-        Self { text, encoding: self.encoding, line_starts: OnceLock::new() }
+        Self::new(text, self.encoding)
     }
 
     /// The documents. Each parses by itself, so a broken one does not hide those after it.
@@ -60,13 +67,29 @@ impl Source {
     }
 
     pub fn parse(&self, document: &Span) -> Result<Parsed<'_>, Error> {
-        parse::document(&self.text[document.clone()], document.start)
+        lenient::document(&self.text[document.clone()], document.start)
     }
 
     pub fn position(&self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.line_starts().partition_point(|&start| start <= offset);
-        Position { line, column: self.text[self.line(line).start..offset].chars().count() + 1 }
+        let start = self.line(line).start;
+        let before = match offset - start {
+            ..BLOCK_BYTES => self.text[start..offset].chars().count(),
+            _ => self.characters_before(offset) - self.characters_before(start),
+        };
+        Position { line, column: before + 1 }
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let boundary = |block: usize| self.text.floor_char_boundary(block * BLOCK_BYTES);
+        let block_starts = self.block_starts.get_or_init(|| {
+            let blocks = 0..=self.text.len() / BLOCK_BYTES;
+            let sizes = blocks.map(|block| self.text[boundary(block)..boundary(block + 1)].chars().count());
+            sizes.scan(0, |total, size| Some(std::mem::replace(total, *total + size))).collect()
+        });
+        let block = offset / BLOCK_BYTES;
+        block_starts.get(block).unwrap_or(&0) + self.text[boundary(block)..offset].chars().count()
     }
 
     /// A line without its ending.

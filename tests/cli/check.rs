@@ -145,6 +145,22 @@ fn a_broken_document_hides_no_other_and_bad_input_names_its_place() {
             example("mixed-pod.yaml").replace("kind: Pod", "kind: pod"),
             r#"<stdin>:3:7: unknown kind "pod"; did you mean "Pod"?"#,
         ),
+        (
+            example("surging-deployment.yaml").replace("apps/v1", "v1"),
+            "no Deployment in \"v1\"; write apps/v1",
+        ),
+        (example("v1beta1-claim.yaml").replace("resource.k8s", "resources.k8s"), "write resource.k8s.io/v1"),
+        (
+            object(
+                "ray.io/v1",
+                "RayCluster",
+                "a",
+                json!({"head": merged(mixed(), json!({"hostUsers": "false"}))}),
+            )
+            .to_string(),
+            "cannot read this RayCluster: spec.head.hostUsers",
+        ),
+        ("a: [-]\nb: [\n".to_owned(), "<stdin>:2:"),
         ("a: 1\nb:\u{a0}2\nc: 3\n".to_owned(), "no-break space"),
         ("a: *missing".to_owned(), "<stdin>:1:4"),
         ("a: &a [*a]".to_owned(), "holds itself"),
@@ -182,6 +198,34 @@ fn walks_a_folder_as_git_sees_it_and_counts_what_it_skips() {
     // Braces alone make no template, or a broken file could hide behind an alert rule.
     folder.write("alerts.yaml", "summary: '{{ $labels.pod }}'\nbroken: [\n");
     folder.run("check .").exits(2).says("alerts.yaml:2");
+    for action in ["define \"title\"", ".CommonLabels.Values"] {
+        folder.write("alerts.yaml", format!("a: |\n  {{{{ {action} }}}}\n b: c\n"));
+        folder.run("check .").exits(2).says("alerts.yaml:3");
+    }
+    folder.write("alerts.yaml", "a: '{{ .Values.a }}'\nb: 1\nc: 2\nbroken: [\n");
+    folder.run("check .").exits(2).says("alerts.yaml:4");
+}
+
+#[test]
+fn json_with_comments_is_skipped_in_a_folder_unless_it_could_hold_an_object() {
+    let (folder, settings) = (Folder::new(), "// why: because\n{\"strict\": true}\n");
+    folder.write("tsconfig.json", settings);
+    folder.run("check . --allow-empty").exits(0).says("Skipped 1 non-Kubernetes");
+    folder.run("check tsconfig.json --allow-empty").exits(2);
+    for broken in [&settings.replace("strict", "apiVersion"), "{"] {
+        folder.write("tsconfig.json", broken);
+        folder.run("check . --allow-empty").exits(2).says("tsconfig.json:");
+    }
+}
+
+#[test]
+fn columns_count_characters_on_a_line_of_any_length() {
+    for length in [1, 2047, 5000] {
+        let line = format!("{{\"a\":\"{}\",{}", "é".repeat(length), &pod("a", mixed()).to_string()[1..]);
+        let report = Folder::new().pipe("check - -o json", format!("# ü\n{line}")).json();
+        let before = &line[..line.find("\"name\":\"gpu\"").unwrap()];
+        assert_eq!(report["findings"][0]["column"], before.chars().count() + 1);
+    }
 }
 
 #[test]
@@ -205,15 +249,6 @@ fn all_inputs_are_the_facts_and_the_nearest_definition_wins() {
         .exits(1)
         .says("pinned-device-path")
         .says("counts for nothing");
-}
-
-#[test]
-fn a_listed_kustomize_patch_is_not_judged_for_what_it_lacks() {
-    let folder = Folder::new();
-    folder.write("patches/gpu.yaml", example("surging-deployment.yaml"));
-    folder.run("check patches --fail-on warn").exits(1);
-    folder.write("kustomization.yaml", "patches:\n  - path: patches/gpu.yaml\n");
-    folder.run("check patches --fail-on warn").exits(0);
 }
 
 #[test]
@@ -282,6 +317,13 @@ fn one_environment_hides_nothing_in_another() {
     }
     let output = folder.run("check . -o json").exits(1).says("namespace default is labelled differently");
     assert_eq!(found(&output), ["prod/apps/pod.yaml:8 one-device-path"]);
+    // Having no label is a definition too, and what is equally near to both gets the stricter.
+    folder.write("prod/cluster/ns.yaml", namespace("default", json!({})).to_string());
+    folder.write("shared/pod.yaml", example("mixed-pod.yaml"));
+    assert_eq!(
+        found(&folder.run("check . -o json").exits(1)),
+        ["prod/apps/pod.yaml:8 one-device-path", "shared/pod.yaml:8 one-device-path"]
+    );
 }
 
 #[test]

@@ -32,6 +32,14 @@ fn nests_requests_in_any_layout() {
             "    - exactly:\n        count: 2 # two\n        deviceClassName: c\n        tolerations: []\n      # its name\n      name: a # a",
         ),
         (
+            "    - name: a\n      exactly:\n      deviceClassName: c\n",
+            "    - name: a\n      exactly:\n        deviceClassName: c\n",
+        ),
+        (
+            "    - deviceClassName: ''\n      firstAvailable: [{name: x, deviceClassName: c}]\n",
+            "    - firstAvailable: [{name: x, deviceClassName: c}]\n",
+        ),
+        (
             "    - {count: 2, name: a, deviceClassName: c} # flow\n",
             "    - {exactly: {count: 2, deviceClassName: c}, name: a} # flow\n",
         ),
@@ -89,6 +97,7 @@ fn sets_max_surge_wherever_the_strategy_stops() {
             "  strategy: # later\n    type: RollingUpdate\n    rollingUpdate:\n      maxSurge: 0\n",
         ),
         ("  strategy: {}\n", "  strategy: {rollingUpdate: {maxSurge: 0}}\n"),
+        ("  strategy: {rollingUpdate: {maxSurge: '1'}}\n", "  strategy: {rollingUpdate: {maxSurge: 0}}\n"),
         (
             "  strategy:\n    type: RollingUpdate # default\n",
             "  strategy:\n    type: RollingUpdate # default\n    rollingUpdate:\n      maxSurge: 0\n",
@@ -168,7 +177,19 @@ fn reports_and_leaves_what_it_cannot_mend_safely() {
             1,
             "must fill it in",
         ),
+        (format!("{claim}    - {{name: a, exact: {{deviceClassName: c}}}}\n"), 1, "misspelt"),
+        (
+            format!("{claim}    - {{count: 2, exactly: {{deviceClassName: c}}}}\n"),
+            1,
+            "what count means beside",
+        ),
         (format!("{claim}---\n[\n"), 2, "with an error in it"),
+        (format!("{claim}---\n{POD}  containers: one\n"), 2, "with an error in it"),
+        (
+            claim.replace("name: a", "annotations: {waive.devicegate.io/dra-api: why}"),
+            2,
+            "with an error in it",
+        ),
     ] {
         let folder = Folder::new();
         folder.write("a.yaml", &before);
@@ -199,34 +220,22 @@ fn keeps_other_documents_the_encoding_the_mode_and_links() {
 }
 
 #[test]
-fn leaves_what_a_kustomization_patches_and_writes_nothing_in_a_dry_run() {
-    let (claim, surging) = (example("v1beta1-claim.yaml"), example("surging-deployment.yaml"));
-    let by_target = "{target: {version: v1beta1, kind: ResourceClaim}, patch: '[{op: replace, path: /spec/devices/requests/0/count, value: 8}]'}";
-    for (base, patch, is_left) in [
-        (&claim, by_target, true),
-        (&surging, by_target, false),
-        (
-            &surging,
-            "{patch: '{kind: Deployment, metadata: {name: llm}, spec: {strategy: {type: Recreate}}}'}",
-            true,
-        ),
-        (
-            &surging,
-            "{patch: '{kind: Deployment, metadata: {name: web}, spec: {strategy: {type: Recreate}}}'}",
-            false,
-        ),
-        (&surging, "{patch: '{kind: Deployment, metadata: {name: llm}, spec: {replicas: 1}}'}", false),
-    ] {
-        let folder = Folder::new();
-        folder.write("base/a.yaml", base);
-        folder.write("prod/kustomization.yaml", format!("resources: [../base]\npatches: [{patch}]\n"));
-        folder.run("fix . --mode audit").exits(1);
-        assert_eq!(&folder.read("base/a.yaml"), base);
-        let output = folder.run("fix .").exits(is_left.into());
-        assert_eq!(
-            [folder.read("base/a.yaml") == *base, output.stdout.contains("a kustomization patches")],
-            [is_left; 2],
-            "{patch}"
-        );
-    }
+fn mends_the_rest_of_a_list_around_what_it_must_leave() {
+    let item = |index: usize, version: &str| {
+        let anchor = if index.is_multiple_of(3) { "&shared " } else { "" };
+        let version = if anchor.is_empty() { version } else { "v1beta1" };
+        format!(
+            "- {anchor}{{apiVersion: resource.k8s.io/{version}, kind: DeviceClass, metadata: {{name: c{index}}}}}\n"
+        )
+    };
+    let list = |version| {
+        format!(
+            "apiVersion: v1\nkind: List\nitems:\n{}",
+            String::from_iter((0..900).map(|index| item(index, version)))
+        )
+    };
+    assert!(
+        Folder::new().pipe("fix -", list("v1beta1")).exits(1).says("Mended 600 findings").stdout
+            == list("v1")
+    );
 }

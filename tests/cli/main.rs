@@ -13,6 +13,7 @@ mod docs;
 mod export;
 mod fix;
 mod formats;
+mod kustomize;
 mod operation;
 mod policy;
 mod resilience;

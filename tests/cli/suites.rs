@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::check::example;
-use crate::support::objects::merged;
+use crate::support::objects::{merged, namespace};
 use crate::support::program::{Folder, Output};
 
 fn run(suite: Value, flags: &str) -> Output {
@@ -86,4 +86,32 @@ fn a_suite_that_could_prove_nothing_is_an_error() {
         run(suite, "").exits(2).says(why).says("suite.yaml:");
     }
     Folder::new().run("test .").exits(2).says("found no suite");
+}
+
+#[test]
+fn what_a_case_gives_replaces_what_the_suite_gives() {
+    let folder = Folder::new();
+    folder.write("near/mixed.yaml", example("mixed-pod.yaml"));
+    folder.write(
+        "near/namespace.yaml",
+        namespace("default", json!({"devicegate.io/mode": "warn"})).to_string(),
+    );
+    let case = |outcome, given: &[Value]| json!({"name": outcome, "object": "near/mixed.yaml", "given": given, "expect": {"outcome": outcome}});
+    let cases = [
+        case("warn", &[]),
+        case("deny", &[namespace("default", json!({}))]),
+        case("audit", &[namespace("default", json!({"devicegate.io/mode": "audit"}))]),
+    ];
+    let suite = json!({"apiVersion": "devicegate.io/v1", "kind": "TestSuite", "given": ["near/namespace.yaml"], "cases": cases});
+    folder.write("suite.yaml", suite.to_string());
+    folder.run("test suite.yaml").exits(0).says("3 passed");
+}
+
+#[test]
+fn a_service_account_has_its_groups() {
+    let case = |namespace, outcome| json!({"name": outcome, "object": "mixed.yaml", "user": format!("system:serviceaccount:{namespace}:bot"), "expect": {"outcome": outcome}});
+    let policy = json!({"exempt": {"groups": ["system:serviceaccounts:ci"]}});
+    run(json!({"policy": policy, "cases": [case("ci", "allow"), case("ml", "deny")]}), "")
+        .exits(0)
+        .says("2 passed");
 }

@@ -43,6 +43,10 @@ fn check_reads_what_kubectl_reads() {
             "x: [\n  1,\n  2]\n      maxSurge: 4",
             "maxSurge: >-\n        7%",
             "? maxSurge\n      : 6",
+            "x: [apply, -f, -]\n      maxSurge: 8",
+            "{x: [-, -], maxSurge: -}",
+            "maxSurge: \"it\\'s \\\\'\\'\"",
+            "x: [1]#é\n      maxSurge: \"9%\"#why",
         ]
         .map(surge),
     );

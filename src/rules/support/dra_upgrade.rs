@@ -1,6 +1,6 @@
 //! The edits that bring a DRA object to resource.k8s.io/v1.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::context::Context;
 use super::findings::Fix;
@@ -20,23 +20,51 @@ fn items<'a>(object: &'a Object, path: FieldPath) -> impl Iterator<Item = (Field
     list.into_iter().flatten().enumerate().map(move |(index, item)| (path.clone().index(index), item))
 }
 
-/// For each request without `exactly` or `firstAvailable`, its path and the edit that nests its fields.
-/// All but the name move, since the old versions still gain fields.
-pub fn flat_requests(object: &Object) -> Vec<(FieldPath, Option<Edit>)> {
+/// What v1 keeps under `exactly`, and older versions in the request itself.
+const EXACT_FIELDS: [&str; 7] =
+    ["deviceClassName", "selectors", "allocationMode", "count", "adminAccess", "tolerations", "capacity"];
+
+/// A request that has not the shape of v1.
+pub struct OldRequest {
+    pub path: FieldPath,
+    /// `exactly` or `firstAvailable`, if it has one, with a field that must not stand beside it.
+    pub stray: Option<(&'static str, &'static str)>,
+    pub edits: Result<Vec<Edit>, String>,
+}
+
+pub fn old_requests(object: &Object) -> Vec<OldRequest> {
     let Some(spec) = dra::claim_spec_path(&object.gvk) else { return Vec::new() };
-    let flat = |(path, request): (FieldPath, &Value)| {
-        let request = request.as_object()?;
-        let has_alternatives =
-            request.get("firstAvailable").and_then(Value::as_array).is_some_and(|list| !list.is_empty());
-        let moved: Vec<String> = request
-            .keys()
-            .filter(|key| !["name", "firstAvailable"].contains(&key.as_str()))
-            .cloned()
-            .collect();
-        let edit = (!moved.is_empty()).then(|| Edit::Nest(path.join("exactly"), moved));
-        (!request.contains_key("exactly") && !has_alternatives).then_some((path, edit))
+    items(object, spec.join("devices.requests"))
+        .filter_map(|(path, request)| old_request(path, request.as_object()?))
+        .collect()
+}
+
+fn old_request(path: FieldPath, request: &Map<String, Value>) -> Option<OldRequest> {
+    let is_empty = |value: &Value| [json!(null), json!(""), json!([]), json!({})].contains(value);
+    let is_set = |key: &&str| request.get(*key).is_some_and(|value| !is_empty(value));
+    let remove = |keys: &[&'static str]| {
+        Vec::from_iter(
+            keys.iter().filter(|key| request.contains_key(**key)).map(|key| Edit::Remove(path.join(key))),
+        )
     };
-    items(object, spec.join("devices.requests")).filter_map(flat).collect()
+    if let Some(form) = ["exactly", "firstAvailable"].into_iter().find(is_set) {
+        // v1beta1 prints an empty deviceClassName beside firstAvailable.
+        let (field, edits) = match EXACT_FIELDS.into_iter().find(is_set) {
+            Some(field) => (field, Err(format!("it is not clear what {field} means beside `{form}`"))),
+            None => {
+                (EXACT_FIELDS.into_iter().find(|key| request.contains_key(*key))?, Ok(remove(&EXACT_FIELDS)))
+            }
+        };
+        return Some(OldRequest { path, stray: Some((form, field)), edits });
+    }
+    // Unknown fields move too, since the old versions still gain some.
+    let moved = request.keys().filter(|key| !["name", "exactly", "firstAvailable"].contains(&key.as_str()));
+    let nest = Edit::Nest(path.join("exactly"), moved.cloned().collect());
+    let edits = match is_set(&"deviceClassName") {
+        true => Ok([remove(&["exactly"]), vec![nest]].concat()),
+        false => Err("a request has no deviceClassName; is a key misspelt?".to_owned()),
+    };
+    Some(OldRequest { path, stray: None, edits })
 }
 
 /// The `basic` of each device in a slice.
@@ -63,7 +91,11 @@ pub fn to_v1(context: &Context) -> Fix {
     if let Some(field) = claim_fields.chain(DROPPED_FIELDS.map(FieldPath::of)).find(is_set) {
         return Fix::Unsafe(format!("{field} has no successor in v1"));
     }
-    let mut edits: Vec<Edit> = flat_requests(object).into_iter().filter_map(|(_, edit)| edit).collect();
+    let mut edits =
+        match old_requests(object).into_iter().map(|request| request.edits).collect::<Result<Vec<_>, _>>() {
+            Ok(edits) => edits.concat(),
+            Err(reason) => return Fix::Unsafe(reason),
+        };
     for basic in basic_devices(object) {
         let capacity = basic.join("capacity");
         let amounts =

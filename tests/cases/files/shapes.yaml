@@ -81,39 +81,36 @@ cases:
       metadata: {name: a}
       spec: {seLinuxChangePolicy: Recursive, pod: {containers: [{name: c, image: i}]}}
     expect: {outcome: allow}
-  - name: a patch without an image
+  - name: a case needs no image
     object:
       apiVersion: apps/v1
       kind: Deployment
       metadata: {name: a}
-      spec:
-        template: {metadata: {labels: {app: a}}, spec: {containers: [{name: c, resources: {limits: {nvidia.com/gpu: 1}}}]}}
-    expect: {outcome: allow}
-  - name: a patch without labels or a selector
+      spec: {template: {spec: {containers: [{name: c, resources: {limits: {nvidia.com/gpu: 1}}}]}}}
+    expect: {outcome: patch, rules: [gpu-max-surge]}
+  - name: an empty exactly, with its fields beside it
     object:
-      apiVersion: apps/v1
-      kind: Deployment
+      apiVersion: resource.k8s.io/v1
+      kind: ResourceClaim
       metadata: {name: a}
-      spec: {template: {spec: {containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]}}}
-    expect: {outcome: allow}
-  - name: a patch names a claim that its base has
+      spec: {devices: {requests: [{name: a, exactly: null, deviceClassName: c}]}}
+    expect: {outcome: deny, rules: [dra-legacy-fields], message: needs `exactly`}
+  - name: a count left beside exactly
     object:
-      apiVersion: v1
-      kind: Pod
+      apiVersion: resource.k8s.io/v1
+      kind: ResourceClaim
       metadata: {name: a}
-      spec: {containers: [{name: c, resources: {claims: [{name: gpu}]}}]}
-    expect: {outcome: allow}
-  - name: a patch leaves a required policy to its base
-    given:
-      - {apiVersion: v1, kind: Namespace, metadata: {name: strict, labels: {devicegate.io/selinux-change-policy: Recursive}}}
+      spec: {devices: {requests: [{name: a, exactly: {deviceClassName: c}, count: 2}]}}
+    expect: {outcome: deny, rules: [dra-legacy-fields], message: "requests[0].count: in v1, count cannot stand beside"}
+  - name: a field of a later release beside exactly
     object:
-      apiVersion: v1
-      kind: Pod
-      metadata: {name: a, namespace: strict}
-      spec:
-        securityContext: {seLinuxOptions: {level: "s0:c1,c2"}}
-        containers: [{name: c, volumeMounts: [{name: v}]}]
-        volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
+      apiVersion: resource.k8s.io/v1
+      kind: ResourceClaim
+      metadata: {name: a}
+      spec: {devices: {requests: [{name: a, exactly: {deviceClassName: c}, later: true}]}}
+    expect: {outcome: allow}
+  - name: something else with containers, in a kind that is not known
+    object: {apiVersion: example.com/v1, kind: App, metadata: {name: a}, spec: {containers: [], volumes: {a: b}}}
     expect: {outcome: allow}
   - name: another group's ResourceClass
     object: {apiVersion: example.com/v1, kind: ResourceClass, metadata: {name: a}}

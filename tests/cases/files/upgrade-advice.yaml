@@ -346,20 +346,63 @@ cases:
           cloud.google.com/reservation-affinity: specific
           cloud.google.com/compute-class: Accelerator
     expect: {outcome: warn, rules: [gke-reservation]}
-  - name: a patch with reservation-name alone
+  - name: a GPU whose type comes by node affinity
     object:
       apiVersion: v1
       kind: Pod
       metadata: {name: a}
-      spec: {containers: [{name: c}], nodeSelector: {cloud.google.com/reservation-name: specific}}
+      spec:
+        containers: [{name: c, resources: {limits: {nvidia.com/gpu: 1}}}]
+        nodeSelector:
+          cloud.google.com/reservation-name: r
+          cloud.google.com/reservation-affinity: specific
+        affinity:
+          nodeAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              nodeSelectorTerms: [{matchExpressions: [{key: cloud.google.com/gke-accelerator, operator: In, values: [nvidia-l4]}]}]
     expect: {outcome: allow}
-  - name: a patch with reservation-affinity alone
+  - name: a DaemonSet that watches a reservation's GPUs
+    object:
+      apiVersion: apps/v1
+      kind: DaemonSet
+      metadata: {name: a}
+      spec:
+        template:
+          spec:
+            containers: [{name: c}]
+            nodeSelector:
+              cloud.google.com/reservation-name: r
+              cloud.google.com/reservation-affinity: specific
+              cloud.google.com/gke-accelerator: nvidia-l4
+    expect: {outcome: allow}
+  - name: a TPU without its type
     object:
       apiVersion: v1
       kind: Pod
       metadata: {name: a}
-      spec: {containers: [{name: c}], nodeSelector: {cloud.google.com/reservation-affinity: specific}}
-    expect: {outcome: allow}
+      spec:
+        containers: [{name: c, resources: {limits: {google.com/tpu: 4}}}]
+        nodeSelector:
+          cloud.google.com/reservation-name: r
+          cloud.google.com/reservation-affinity: specific
+    expect: {outcome: warn, rules: [gke-reservation], message: "the TPU's type"}
+  - name: a TPU from a reservation of GPUs
+    given:
+      - kind: "compute#reservation"
+        name: r
+        specificReservation: {instanceProperties: {guestAccelerators: [{acceleratorType: nvidia-l4}]}}
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: a}
+      spec:
+        containers: [{name: c, resources: {limits: {google.com/tpu: 4}}}]
+        nodeSelector:
+          cloud.google.com/reservation-name: r
+          cloud.google.com/reservation-affinity: specific
+          cloud.google.com/gke-tpu-accelerator: tpu-v5p-slice
+          cloud.google.com/gke-tpu-topology: 2x2x1
+    expect: {outcome: warn, rules: [gke-reservation], message: holds nvidia-l4}
   - name: no reservation
     object:
       apiVersion: v1
@@ -489,6 +532,42 @@ cases:
       metadata: {name: a, annotations: {nginx.ingress.kubernetes.io/rewrite-target: /}}
       spec: {ingressClassName: nginx}
     expect: {outcome: allow}
+  - name: its annotation under another controller, named by the older annotation
+    given:
+      - apiVersion: networking.k8s.io/v1
+        kind: IngressClass
+        metadata: {name: traefik, annotations: {ingressclass.kubernetes.io/is-default-class: "false"}}
+        spec: {controller: traefik.io/ingress-controller}
+    object:
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata: {name: a, annotations: {nginx.ingress.kubernetes.io/rewrite-target: /, kubernetes.io/ingress.class: traefik}}
+    expect: {outcome: allow}
+  - name: its annotation under another controller that is the default
+    given:
+      - apiVersion: networking.k8s.io/v1
+        kind: IngressClass
+        metadata: {name: traefik, annotations: {ingressclass.kubernetes.io/is-default-class: "true"}}
+        spec: {controller: traefik.io/ingress-controller}
+    object:
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata: {name: a, annotations: {nginx.ingress.kubernetes.io/rewrite-target: /}}
+    expect: {outcome: allow}
+  - name: its annotation beside another controller that is not the default
+    given:
+      - apiVersion: networking.k8s.io/v1
+        kind: IngressClass
+        metadata: {name: traefik, annotations: {ingressclass.kubernetes.io/is-default-class: "false"}}
+        spec: {controller: traefik.io/ingress-controller}
+    object:
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata: {name: a, annotations: {nginx.ingress.kubernetes.io/rewrite-target: /}}
+    expect: {outcome: warn, rules: [ingress-nginx]}
+  - name: a repackaging of its image
+    object: {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: c, image: "rancher/nginx-ingress-controller:1"}]}}
+    expect: {outcome: warn, rules: [ingress-nginx]}
   - name: kube-dns, though kube-system is exempt
     object:
       apiVersion: v1

@@ -113,6 +113,12 @@ impl Engine<'_> {
         decision
     }
 
+    /// What a rule finds, whatever modes, exemptions and exceptions would make of it.
+    pub fn problems(&self, rule: &'static Rule, request: &Request) -> Vec<Problem> {
+        let found = if runs_on(rule, request) { self.run(rule, request) } else { Vec::new() };
+        found.into_iter().map(|(problem, _)| problem).collect()
+    }
+
     /// The most that any rule does in a namespace. A cluster-scoped object has the empty one.
     pub fn mode_in(&self, namespace: &str) -> Mode {
         self.policy

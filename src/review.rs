@@ -97,6 +97,12 @@ impl<'a> Review<'a> {
         Ok(object)
     }
 
+    /// Whether this is an UPDATE of an object that cannot be read as it is stored.
+    pub fn was_unreadable(&self) -> bool {
+        let old = self.old_object.filter(|_| self.operation == Operation::Update);
+        old.is_some_and(|old| Object::read(self.kind.clone(), old.get()).is_err())
+    }
+
     pub fn request(&'a self, surface: Surface, object: &'a Object<'a>) -> Request<'a> {
         Request {
             surface,

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use serde::Deserialize;
+
 use crate::facts::Known;
-use crate::object::{Object, ObjectRef, Pod, dra};
-use crate::policy::{DevicePath, Kinds, Named, Policy};
+use crate::object::{Object, ObjectRef, Pod, PodClaim, dra};
+use crate::policy::{DeviceKind, DevicePath, Kinds, Named, Policy};
 use crate::report::Owners;
 use crate::report::summary::{Chain, Inventory, Link, Progress, Usage};
 use crate::rules::pinned_device_path;
@@ -43,7 +45,15 @@ impl Tally {
                     found.asks.iter().map(|ask| ask.class.as_str()).collect()
                 })
             };
-            let classes: BTreeSet<&str> = pod.spec.resource_claims.iter().flat_map(classes_of).collect();
+            // A pod keeps the claims that were made for it, whatever becomes of their templates.
+            let made =
+                if is_pod && !pod.spec.resource_claims.is_empty() { made_claims(object) } else { Vec::new() };
+            let claims = pod.spec.resource_claims.iter().map(|claim| {
+                made.iter()
+                    .find(|made| made.name == claim.name && devices.resolve(made).is_some())
+                    .unwrap_or(claim)
+            });
+            let classes: BTreeSet<&str> = claims.clone().flat_map(classes_of).collect();
             let uses = extended.map(|(name, amount)| (DevicePath::Extended, name, amount));
             for (path, name, amount) in
                 uses.chain(classes.into_iter().map(|class| (DevicePath::Claim, class, 0)))
@@ -55,7 +65,7 @@ impl Tally {
             }
             let paths = (
                 devices.extended_accelerators(pod).next().is_some(),
-                devices.claimed_accelerators(pod).next().is_some(),
+                claims.clone().any(|claim| devices.of_claim(claim).has(DeviceKind::Accelerator)),
             );
             if is_pod && paths != (false, false) {
                 let progress = self.namespaces.entry(namespace.clone()).or_default();
@@ -144,13 +154,27 @@ impl Tally {
     }
 }
 
+/// The entries of a pod's status that name the claims made from its templates.
+fn made_claims(pod: &Object) -> Vec<PodClaim> {
+    #[derive(Deserialize)]
+    struct Running {
+        status: Status,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Status {
+        resource_claim_statuses: Vec<PodClaim>,
+    }
+    pod.view::<Running>().map(|pod| pod.status.resource_claim_statuses).unwrap_or_default()
+}
+
 /// How many of each extended resource the pod holds. An init container's are handed on to the others.
 fn extended_amounts(pod: &Pod) -> BTreeMap<&str, u64> {
     let mut amounts: BTreeMap<&str, (u64, u64)> = BTreeMap::new();
     for resource in pod.extended_resources() {
         let ((running, init), amount) =
             (amounts.entry(resource.name).or_default(), whole_number(resource.quantity));
-        if resource.container.is_init() {
+        if resource.container.ends_before_the_others() {
             *init = amount.max(*init)
         } else {
             *running = running.saturating_add(amount)

@@ -1,18 +1,18 @@
-//! Judges each object three ways: under the policy as it is, as it will be when enforced, and as the
-//! mirror alone would.
+//! Judges each object four ways: under the policy as it is, as it will be when enforced, as the mirror
+//! alone would, and for what an upgrade breaks whatever the policy says.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
 
-use crate::engine::{Engine, Outcome};
+use crate::engine::{Engine, Finding, Outcome};
 use crate::facts::{Fact, Facts, Known};
 use crate::object::{Object, ObjectRef, WORKLOADS};
-use crate::policy::Policy;
+use crate::policy::{KubernetesVersion, Policy};
 use crate::report::summary::{Affected, Answers};
 use crate::report::{Item, Owners};
 use crate::request::{Request, Surface};
-use crate::rules::Rule;
+use crate::rules::{RULES, Rule};
 
 pub struct Verdicts<'a> {
     policy: &'a Policy,
@@ -23,10 +23,12 @@ pub struct Verdicts<'a> {
     pub owners: Owners,
     /// By the pod's controller, or by the pod itself.
     pods: HashMap<ObjectRef, usize>,
-    one_replica: HashSet<ObjectRef>,
+    /// The Deployments with one replica that would be patched.
+    one_replica: Vec<ObjectRef>,
     actual: Found,
     enforced: Found,
     mirrored: Found,
+    breaking: Found,
     notices: Vec<String>,
 }
 
@@ -38,44 +40,33 @@ struct Found {
 }
 
 impl Found {
-    /// Returns whether there was anything to add.
-    fn add(&mut self, engine: Engine, object: &Object, chosen: impl Fn(&Rule) -> bool) -> bool {
-        let mut findings = engine.decide_by(&Request::create(Surface::Audit, object), chosen).findings;
-        let found_any = !findings.is_empty();
-        if let Some(controller) = object.meta.controller().filter(|_| found_any && object.gvk.is("", "Pod")) {
+    fn add(&mut self, object: &Object, mut findings: Vec<Finding>) {
+        if findings.is_empty() {
+            return;
+        }
+        if let Some(controller) = object.meta.controller().filter(|_| object.gvk.is("", "Pod")) {
             findings.retain(|finding| !self.spoken_for.contains(&(controller.clone(), finding.rule.id)));
             self.spoken_for.extend(findings.iter().map(|finding| (controller.clone(), finding.rule.id)));
         }
         self.items.extend(findings.into_iter().map(|finding| Item::new(finding, object)));
-        found_any
     }
 }
 
 impl<'a> Verdicts<'a> {
     pub fn new(policy: &'a Policy, now: Timestamp) -> Self {
-        let (namespaces, mut owners, pods, one_replica, actual, enforced, mirrored, notices): (
-            _,
-            Owners,
-            _,
-            _,
-            _,
-            _,
-            _,
-            _,
-        ) = Default::default();
-        owners.trusts_references = true;
         Self {
             policy,
             enforced_policy: policy.enforced(),
             now,
-            namespaces,
-            owners,
-            pods,
-            one_replica,
-            actual,
-            enforced,
-            mirrored,
-            notices,
+            namespaces: Facts::default(),
+            owners: Owners::of_a_cluster(),
+            pods: HashMap::new(),
+            one_replica: Vec::new(),
+            actual: Found::default(),
+            enforced: Found::default(),
+            mirrored: Found::default(),
+            breaking: Found::default(),
+            notices: Vec::new(),
         }
     }
 
@@ -103,19 +94,30 @@ impl<'a> Verdicts<'a> {
     }
 
     pub fn judge(&mut self, object: &Object, facts: Known, chosen: impl Fn(&Rule) -> bool) {
+        let request = Request::create(Surface::Audit, object);
         let enforced = Engine { policy: &self.enforced_policy, facts, now: self.now };
+        let decision = enforced.decide_by(&request, &chosen);
         // The policy as it is finds nothing that the enforced one does not.
-        if self.enforced.add(enforced, object, &chosen) {
-            self.actual.add(Engine { policy: self.policy, ..enforced }, object, &chosen);
-            if object.gvk.kind == "Deployment"
-                && object.rollout.as_ref().is_some_and(|rollout| rollout.replicas == Some(1))
-            {
-                self.one_replica.insert(object.reference());
-            }
+        if !decision.findings.is_empty() {
+            self.actual.add(
+                object,
+                Engine { policy: self.policy, ..enforced }.decide_by(&request, &chosen).findings,
+            );
         }
+        let has_one_replica = object.rollout.as_ref().is_some_and(|rollout| rollout.replicas == Some(1));
+        if has_one_replica && decision.findings.iter().any(|finding| finding.outcome == Outcome::Patch) {
+            self.one_replica.push(object.reference());
+        }
+        self.enforced.add(object, decision.findings);
         if WORKLOADS.iter().any(|workload| workload.serves(&object.gvk)) {
             let mirror = Engine { facts: self.namespaces.known(), ..enforced };
-            self.mirrored.add(mirror, object, |rule| rule.twin.is_some() && chosen(rule));
+            self.mirrored
+                .add(object, mirror.decide_by(&request, |rule| rule.twin.is_some() && chosen(rule)).findings);
+        }
+        let is_reached = self.policy.kubernetes_version >= KubernetesVersion::V1_37;
+        for rule in RULES.iter().filter(|rule| rule.breaks_on_1_37 && is_reached && chosen(rule)) {
+            let finding = |problem| Finding { rule, outcome: Outcome::Warn, problem };
+            self.breaking.add(object, enforced.problems(rule, &request).into_iter().map(finding).collect());
         }
     }
 
@@ -132,6 +134,10 @@ impl<'a> Verdicts<'a> {
             items.sort_by(|a, b| (b.outcome, &a.object, a.rule.id).cmp(&(a.outcome, &b.object, b.rule.id)));
             items
         };
+        let mut one_replica: HashMap<ObjectRef, Vec<&ObjectRef>> = HashMap::new();
+        self.one_replica
+            .iter()
+            .for_each(|own| one_replica.entry(self.owners.top(own)).or_default().push(own));
         let affected = |items: &[Item], wanted: &dyn Fn(&Item) -> bool| {
             let mut by_object: BTreeMap<&ObjectRef, Affected> = BTreeMap::new();
             for item in items.iter().filter(|item| wanted(item)) {
@@ -140,21 +146,29 @@ impl<'a> Verdicts<'a> {
                     rules: Vec::new(),
                     pods: item.pods.unwrap_or(0),
                     one_replica: false,
+                    one_replica_in: Vec::new(),
                 };
                 let entry = by_object.entry(&item.object).or_insert_with(new);
-                entry.one_replica |= item.outcome == Outcome::Patch
-                    && self.one_replica.contains(item.via.as_ref().unwrap_or(&item.object));
+                if let Some(deployments) =
+                    one_replica.get(&self.owners.top(&item.object)).filter(|_| item.outcome == Outcome::Patch)
+                {
+                    entry.one_replica = true;
+                    entry.one_replica_in = deployments
+                        .iter()
+                        .filter(|own| ***own != item.object)
+                        .map(|own| own.name.clone())
+                        .collect();
+                }
                 entry.rules.extend((!entry.rules.contains(&item.rule.id)).then_some(item.rule.id));
             }
             by_object.into_values().collect()
         };
         let (enforced, mirrored) = (fold(self.enforced), fold(self.mirrored));
-        let is_reached = self.policy.kubernetes_version >= crate::policy::KubernetesVersion::V1_37;
         let answers = Answers {
             would_deny: affected(&enforced, &|item| item.outcome == Outcome::Deny),
             would_patch: affected(&enforced, &|item| item.outcome == Outcome::Patch),
             mirror_would_deny: affected(&mirrored, &|item| item.outcome == Outcome::Deny),
-            breaks_on_upgrade: affected(&enforced, &|item| item.rule.breaks_on_1_37 && is_reached),
+            breaks_on_upgrade: affected(&fold(self.breaking), &|_| true),
         };
         (fold(self.actual), answers, self.notices)
     }

@@ -79,6 +79,14 @@ impl Material {
             .is_some_and(|(leaf, ca)| leaf.issuer == ca.subject)
     }
 
+    fn trusts_leaf(&self) -> bool {
+        let issuer = Details::of_first(&self.leaf).map(|leaf| leaf.issuer);
+        certificates(&self.bundle)
+            .unwrap_or_default()
+            .iter()
+            .any(|ca| Details::of(ca).map(|ca| ca.subject) == issuer)
+    }
+
     /// One step towards material that is not due. A leaf that still works moves to a new CA only once
     /// `bundle_is_trusted`, that is, once the API server has had this bundle for a while.
     pub fn renewed(&self, names: &[String], now: Timestamp, bundle_is_trusted: bool) -> Result<Self> {
@@ -94,7 +102,7 @@ impl Material {
         let reissue = match pair(&self.leaf, &self.leaf_key, now) {
             Err(_) => true,
             Ok(_) if next.leaf_is_from_ca() => is_due(&self.leaf) || !covers(&self.leaf, names),
-            Ok(_) => bundle_is_trusted && !new_ca,
+            Ok(_) => (bundle_is_trusted && !new_ca) || !next.trusts_leaf(),
         };
         if reissue {
             (next.leaf, next.leaf_key) = next.issue_leaf(names, now)?;
@@ -170,6 +178,16 @@ mod tests {
         }
         assert!((25..35).contains(&leaves) && cas == 2, "{leaves} leaves and {cas} CAs");
         assert_eq!(certificates(&material.bundle).unwrap().len(), 2);
+    }
+
+    #[test]
+    fn a_leaf_waits_for_a_new_ca_only_while_its_own_is_still_trusted() {
+        let (names, now) = (["a".to_owned()], Timestamp::now());
+        let keyless =
+            Material { ca_key: String::new(), ..Material::default().renewed(&names, now, false).unwrap() };
+        assert_eq!(keyless.renewed(&names, now, false).unwrap().leaf, keyless.leaf);
+        let emptied = Material { bundle: String::new(), ..keyless };
+        assert!(emptied.renewed(&names, now, false).unwrap().leaf_is_from_ca());
     }
 
     #[test]

@@ -21,6 +21,8 @@ use crate::object::{Resource, WEBHOOK_CONFIGURATIONS};
 
 /// How long every API server gets to see a new bundle before a leaf relies on it.
 const SETTLING: Duration = Duration::from_secs(10);
+/// The least time from the start of one watch to the start of the next.
+const WATCH_INTERVAL: Duration = Duration::from_secs(10);
 const SECRETS: Resource = Resource::namespaced("", "Secret", "secrets");
 
 pub struct Keeper {
@@ -58,7 +60,7 @@ impl Keeper {
         }
     }
 
-    /// Signals each change to the configurations. An upgrade can add a webhook, which fails until it has the CA.
+    /// Signals each change to the configurations. One that is made anew fails until it has the CA.
     pub fn watch_configurations(&self) -> Arc<Notify> {
         let changed = Arc::new(Notify::new());
         for resource in WEBHOOK_CONFIGURATIONS {
@@ -70,12 +72,13 @@ impl Keeper {
             let (client, changed) = (self.client.clone(), changed.clone());
             tokio::spawn(async move {
                 loop {
+                    let started = Instant::now();
                     if let Ok(mut response) = client.open(Method::GET, &path, None).await {
                         while let Some(Ok(_)) = response.frame().await {
                             changed.notify_one();
                         }
                     }
-                    tokio::time::sleep(SETTLING).await;
+                    tokio::time::sleep(WATCH_INTERVAL.saturating_sub(started.elapsed())).await;
                 }
             });
         }
@@ -85,11 +88,7 @@ impl Keeper {
     /// Takes one step. Returns true when nothing was left to do, so that the API server trusts what is served.
     pub async fn step(&mut self) -> Result<bool> {
         match self.try_step().await {
-            Err(error)
-                if error.downcast_ref::<ApiError>().is_some_and(|error| error.is(StatusCode::CONFLICT)) =>
-            {
-                Ok(false)
-            }
+            Err(error) if has_status(&error, StatusCode::CONFLICT) => Ok(false),
             other => other,
         }
     }
@@ -117,6 +116,12 @@ impl Keeper {
             .with_context(|| format!("cannot keep the Secret {}/{}", self.namespace, self.name))?
         {
             return Ok(false);
+        }
+        // Deleting one of the two, say to stop the patching, must not keep the other's replicas unready.
+        if configurations.iter().any(|(answer, _)| answer.is_ok()) {
+            configurations.retain(|(answer, _)| {
+                !answer.as_ref().is_err_and(|error| has_status(error, StatusCode::NOT_FOUND))
+            });
         }
         let mut is_published = true;
         for (answer, path) in configurations {
@@ -195,4 +200,8 @@ impl Keeper {
             .await?;
         Ok(false)
     }
+}
+
+fn has_status(error: &anyhow::Error, status: StatusCode) -> bool {
+    error.downcast_ref::<ApiError>().is_some_and(|error| error.is(status))
 }

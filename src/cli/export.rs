@@ -136,6 +136,11 @@ pub fn run(flags: Flags, policy: &Policy) -> Result<Exit> {
         FormFlag::Api => {
             let mirror = Mirror::new(policy, options, Form::Api(version), now)?;
             notes();
+            if mirror.validating.is_empty() && mirror.mutating.is_empty() {
+                note(
+                    "note: there is no policy to write, so applying this removes nothing; delete an earlier export by its label app.kubernetes.io/name=devicegate",
+                );
+            }
             if version < KubernetesVersion::V1_36 && !mirror.mutating.is_empty() {
                 note(&format!(
                     "note: on {version} the mutating policy needs the gate MutatingAdmissionPolicy and admissionregistration.k8s.io/v1beta1"

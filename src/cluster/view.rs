@@ -84,6 +84,11 @@ impl View {
             (_, State::NotServed) => {
                 tracing::info!(resource, "the cluster does not serve this; the rules go on without it")
             }
+            (_, State::Forbidden) if topic == Topic::Namespaces => tracing::error!(
+                resource,
+                cause,
+                "no permission to list and watch this; namespace labels count for nothing, so the policy's mode holds in all"
+            ),
             (_, State::Forbidden) => tracing::warn!(
                 resource,
                 cause,

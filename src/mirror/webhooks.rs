@@ -108,9 +108,26 @@ impl Webhook {
                 Vec::from_iter(conditions::not_exempt(policy)),
             ));
         }
+        if form != Form::Static {
+            self.hold_places("validate", &["pinned", "enforced", "cluster"], &mut validating);
+            self.hold_places("mutate", &["enforced"], &mut mutating);
+        }
         [("Validating", validating), ("Mutating", mutating)].map(|(phase, hooks)| {
             form.object(&format!("{phase}WebhookConfiguration"), "devicegate", "webhooks", hooks.into())
         })
+    }
+
+    /// A new webhook fails until a CA is injected into it. So each closed one is always there, matching
+    /// nothing while it has no use, and the upgrade that ends a dry run fails no request.
+    fn hold_places(&self, phase: &str, scopes: &[&'static str], hooks: &mut Vec<Value>) {
+        for name in scopes {
+            let scope = Scope { name, namespaces: Vec::new(), enforcing: false, pinned: false };
+            let mut idle = self.hook(phase, &scope, true, &[], Vec::new());
+            json_patch::merge(&mut idle, &json!({"failurePolicy": "Ignore"}));
+            if hooks.iter().all(|hook| hook.get("name") != idle.get("name")) {
+                hooks.push(idle);
+            }
+        }
     }
 
     fn hooks(

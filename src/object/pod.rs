@@ -53,6 +53,7 @@ pub struct Container {
     #[serde(deserialize_with = "or_default")]
     pub name: String,
     image: Option<String>,
+    restart_policy: Option<Box<str>>,
     #[serde(deserialize_with = "or_default")]
     pub resources: Resources,
     volume_mounts: List<Named>,
@@ -196,8 +197,9 @@ impl Slot<'_> {
         self.index.into_iter().fold(self.pod.path.clone().key(self.key), FieldPath::index)
     }
 
-    pub fn is_init(&self) -> bool {
-        self.key == "initContainers"
+    /// An init container that is no sidecar.
+    pub fn ends_before_the_others(&self) -> bool {
+        self.key == "initContainers" && self.container.restart_policy.as_deref() != Some("Always")
     }
 
     pub fn get(&self) -> &Container {

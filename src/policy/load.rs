@@ -145,11 +145,12 @@ pub fn schema(rules: &[RuleKeys]) -> Value {
                 "reason": {"pattern": r"\S"},
                 "name": {"type": "string"},
                 "namespace": {"type": "string", "pattern": NAMESPACE_PATTERN},
-                "expires": {"default": null, "type": "string", "pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"},
+                "expires": {"default": null, "type": "string", "pattern": "^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])$"},
             }},
+            "Names": {"properties": {"words": {"items": {"pattern": "[A-Za-z]"}}}},
             "Exempt": {"properties": {"namespaces": {"items": {"pattern": NAMESPACE_PATTERN}}}},
         },
-        "properties": {"kubernetesVersion": {"type": ["string", "number"]}},
+        "properties": {"kubernetesVersion": {"type": ["string", "number"], "pattern": r"^v?1\.(3[4-9]|[4-9][0-9])(\.|$)"}},
     });
     json_patch::merge(&mut schema, &exact);
     if let Some(properties) = schema.get_mut("properties").and_then(Value::as_object_mut) {

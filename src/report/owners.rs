@@ -1,5 +1,6 @@
 //! Reports a finding once, on the top owner, and not again for each ReplicaSet and pod.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use serde::Deserialize;
@@ -17,7 +18,7 @@ pub struct Owners {
     controllers: HashMap<ObjectRef, Option<ObjectRef>>,
     /// Whether an owner counts that was never added. In a cluster it is of a kind that was not listed;
     /// in a file, the reference is only a claim.
-    pub trusts_references: bool,
+    trusts_references: bool,
 }
 
 /// A reference may name another version of the owner's group than the one that was listed.
@@ -27,6 +28,10 @@ fn identity(object: &ObjectRef) -> ObjectRef {
 }
 
 impl Owners {
+    pub fn of_a_cluster() -> Self {
+        Self { trusts_references: true, ..Self::default() }
+    }
+
     pub fn add(&mut self, object: &Object) {
         self.controllers.insert(identity(&object.reference()), object.meta.controller());
     }
@@ -45,7 +50,8 @@ impl Owners {
         identity(self.chain(Some(object)).last().unwrap_or(object))
     }
 
-    /// For each top owner and rule, keeps the findings of the object nearest the top.
+    /// For each top owner and rule, keeps the findings of the object nearest the top, and among those of
+    /// the one with the strongest outcome.
     pub fn fold(&self, items: Vec<Item>, policy: &Policy) -> Vec<Item> {
         let placed = |item: &Item| {
             let top = self.chain(item.controller.as_ref()).last().unwrap_or(&item.object);
@@ -57,15 +63,15 @@ impl Owners {
         if items.iter().all(|item| item.controller.is_none()) {
             return items;
         }
-        let mut nearest: HashMap<_, (usize, ObjectRef)> = HashMap::new();
-        for (key, candidate) in items.iter().map(placed) {
-            nearest
-                .entry(key)
-                .and_modify(|best| *best = best.clone().min(candidate.clone()))
-                .or_insert(candidate);
+        let mut nearest = HashMap::new();
+        for item in &items {
+            let (key, (depth, object)) = placed(item);
+            let candidate = (depth, Reverse(item.outcome), object);
+            let best = nearest.entry(key).or_insert_with(|| candidate.clone());
+            *best = candidate.min(best.clone());
         }
         let fold = |mut item: Item| {
-            let (key, candidate) = placed(&item);
+            let (key, (_, object)) = placed(&item);
             let Some(top) = self.chain(item.controller.as_ref()).last().cloned() else { return Some(item) };
             // Admission does not hold up what Kubernetes' own controllers make.
             let is_built_in = |owner: &ObjectRef| {
@@ -75,7 +81,7 @@ impl Owners {
                 item.outcome = item.outcome.min(Outcome::Warn);
             }
             item.via = Some(std::mem::replace(&mut item.object, top));
-            (nearest.get(&key) == Some(&candidate)).then_some(item)
+            nearest.get(&key).is_some_and(|(.., best)| *best == object).then_some(item)
         };
         items.into_iter().filter_map(fold).collect()
     }

@@ -34,6 +34,9 @@ pub struct Affected {
     pub pods: usize,
     /// A patch makes each of its rollouts an outage.
     pub one_replica: bool,
+    /// The Deployments of which that is so, when the object is their owner.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub one_replica_in: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -105,7 +108,13 @@ impl Affected {
         } else {
             format!(", {}", crate::text::count(self.pods, "pod"))
         };
-        let outage = if self.one_replica { "; one replica, so each rollout becomes an outage" } else { "" };
+        let outage = match (self.one_replica, self.one_replica_in.join(", ")) {
+            (false, _) => String::new(),
+            (true, owned) if owned.is_empty() => {
+                "; one replica, so each rollout becomes an outage".to_owned()
+            }
+            (true, owned) => format!("; one replica in {owned}, so each rollout becomes an outage"),
+        };
         format!("{}{pods}: {}{outage}", self.object, self.rules.join(", "))
     }
 }

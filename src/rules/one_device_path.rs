@@ -4,7 +4,8 @@ use super::support::twin::{Concern, HAS_CLAIM, MirrorOptions, Twin};
 use super::support::variables;
 use super::{Check, Context, Findings, Rule};
 use crate::cel::{self, fill};
-use crate::object::{CLASS_PREFIX, Pod};
+use crate::facts::Topic;
+use crate::object::{CLASS_PREFIX, Pod, PodClaim};
 use crate::policy::{Kinds, Mixing, Mode, Policy};
 
 pub const RULE: Rule = Rule {
@@ -44,9 +45,17 @@ fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
                 "ask for all of the pod's devices by claim, or all by extended resource".to_owned(),
             ),
             (None, Some((resource, _))) => {
-                let unknown = if kinds.has_unknown() { "the claim" } else { resource.name };
-                let message = format!("claim {name:?} and {} may be the same device: the kind of {unknown} is unknown", resource.name);
-                (resource, message, "keep one of the two, or give the kind under `devices` in the policy".to_owned())
+                let (cause, hint) = match missing_source(claim, context).filter(|_| kinds.has_unknown()) {
+                    Some(source) => (
+                        format!("{source} does not exist yet, so the claim's kind is unknown"),
+                        "create that first (Helm creates it after the workload), or put the kind (rdma, imex) in the claim's name",
+                    ),
+                    None => (
+                        format!("the kind of {} is unknown", if kinds.has_unknown() { "the claim" } else { resource.name }),
+                        "keep one of the two, or give the kind under `devices` in the policy",
+                    ),
+                };
+                (resource, format!("claim {name:?} and {} may be the same device: {cause}", resource.name), hint.to_owned())
             }
             (None, None) => continue,
         };
@@ -55,6 +64,16 @@ fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
             return;
         }
     }
+}
+
+/// The claim or template that an entry refers to, if the cluster is known to lack it.
+fn missing_source(claim: &PodClaim, context: &Context) -> Option<String> {
+    let (topic, name) = match claim.claim_name() {
+        Some(name) => (Topic::Claims, name),
+        None => (Topic::Templates, claim.template_name()?),
+    };
+    let is_missing = context.facts.is_complete(topic) && context.devices().resolve(claim).is_none();
+    is_missing.then(|| format!("{} {name:?}", topic.resource().kind))
 }
 
 fn twin(policy: &Policy, options: MirrorOptions) -> Twin {
@@ -66,7 +85,7 @@ fn twin(policy: &Policy, options: MirrorOptions) -> Twin {
                 true => format!("size(claim.kinds) > 0 && size(r.kinds) == 0 && !r.name.startsWith('{CLASS_PREFIX}')"),
                 false => "size(claim.kinds) == 0 || size(r.kinds) == 0".to_owned(),
             };
-            let problem = " may ask for the same device; keep one of the two, or put the kind (rdma, imex) in the name of the claim";
+            let problem = " may ask for the same device; keep one of the two, or let the names of the claim and its source say its kind (rdma, imex) and no other";
             (format!("{unknown} ||\n{same}"), problem)
         }
     };

@@ -114,6 +114,8 @@ fn on_unreadable(
         _ if is_only_recorded(state, review) => Outcome::Audit,
         Mode::Audit => Outcome::Audit,
         Mode::Warn => Outcome::Warn,
+        // It must still be possible to mend it, and to take its finalizers off.
+        Mode::Enforce if review.was_unreadable() => Outcome::Warn,
         Mode::Enforce => Outcome::Deny,
     };
     Some((outcome, error))

@@ -35,6 +35,9 @@ pub struct Proof {
     pub detail: String,
 }
 
+/// How the API server names our webhooks and our policies in a refusal.
+const OUR_DENIALS: [&str; 2] = [".devicegate.io\" denied", "ValidatingAdmissionPolicy 'devicegate-"];
+
 /// What the cluster did about a rule, and who did it.
 type Seen = Option<(Outcome, &'static str)>;
 
@@ -50,10 +53,10 @@ pub async fn verify(client: &Client, policy: &Policy, namespace: &str, now: Time
     if engine.is_exempt(namespace, &User::default()) {
         bail!("namespace {namespace} is exempt, so it can prove nothing; pass another with --namespace");
     }
-    let mut has_webhook = false;
+    let mut is_listed = false;
     let ours = Scope { labels: "app.kubernetes.io/name=devicegate", ..Scope::default() };
-    // Who may not list them learns a little less.
-    let _ = client.list(&WEBHOOK_CONFIGURATIONS[0], ours, |_, _| has_webhook = true).await;
+    let listing = client.list(&WEBHOOK_CONFIGURATIONS[0], ours, |_, _| is_listed = true).await;
+    let mut has_webhook = listing.is_ok().then_some(is_listed);
 
     let labels = engine.facts.namespace(namespace);
     let pinned = labels.and_then(|labels| DevicePath::from_name(labels.device_path.as_ref()?));
@@ -67,6 +70,8 @@ pub async fn verify(client: &Client, policy: &Policy, namespace: &str, now: Time
             Some(canary) => prove(client, engine, canary, namespace, has_webhook).await?,
             None => (Status::NotTried, None, "it takes stored objects to trip it".to_owned()),
         };
+        // A static webhook is in no list.
+        has_webhook = if by == Some("webhook") { Some(true) } else { has_webhook };
         proofs.push(Proof { rule: rule.id, status, by, detail });
     }
     Ok(proofs)
@@ -77,7 +82,7 @@ async fn prove(
     engine: Engine<'_>,
     canary: &Canary,
     namespace: &str,
-    has_webhook: bool,
+    has_webhook: Option<bool>,
 ) -> Result<(Status, Option<&'static str>, String)> {
     let json = canary.object.to_string();
     let mut object = Object::read(
@@ -105,7 +110,7 @@ async fn prove(
         Err(error) if error.to_string().contains(".devicegate.io\": failed to call") => {
             return Ok((Status::Failed, None, format!("the webhook cannot be called: {error}")));
         }
-        Err(error) if error.to_string().contains("devicegate") && error.to_string().contains("denied") => {
+        Err(error) if OUR_DENIALS.iter().any(|ours| error.to_string().contains(ours)) => {
             return Ok((Status::NotTried, None, format!("another rule answered first: {error}")));
         }
         Err(error) => return Err(error).context("a dry run failed for a reason of its own"),
@@ -130,11 +135,15 @@ async fn prove(
             (Status::NotConfigured, "the policy and the namespace's labels ask for nothing".to_owned())
         }
         (Some(Outcome::Audit), None) => (Status::NotTried, "in audit mode, a client sees nothing".to_owned()),
-        (Some(_), None) if canary.rule.twin.is_none() && !has_webhook => {
+        (Some(_), None) if canary.rule.twin.is_none() && has_webhook.is_none() => (
+            Status::NotTried,
+            "only the webhook runs it, and the registered webhooks cannot be listed".to_owned(),
+        ),
+        (Some(_), None) if canary.rule.twin.is_none() && has_webhook == Some(false) => {
             (Status::NotConfigured, "only the webhook runs it, and none is registered".to_owned())
         }
         (Some(expected), None) => {
-            let suspect = if has_webhook {
+            let suspect = if has_webhook == Some(true) {
                 "the webhook is registered but did not answer so"
             } else {
                 "no mirror or webhook answered"

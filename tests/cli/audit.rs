@@ -8,19 +8,24 @@ use crate::support::objects::*;
 use crate::support::program::Folder;
 use crate::support::{items, text};
 
-/// Audits a cluster with a class, a slice, a template and these. `said` has some text for each finding of the rule.
-#[track_caller]
-fn assert_finds(rule: &str, objects: &[Value], said: &[&str]) {
+/// Audits a cluster with a class, a slice, a template and these.
+fn audit(objects: &[Value]) -> Value {
     let usual = [
         dra("v1", "DeviceClass", "big", "gpu.nvidia.com"),
         slice("node", "gpu.nvidia.com", 1),
         dra("v1", "ResourceClaimTemplate", "gpu", "big"),
     ];
     let api = MockApi::holding([&usual, objects].concat());
-    let report = Folder::new()
+    Folder::new()
         .run(&format!("audit -o json --fail-on never --kubeconfig {}", api.kubeconfig))
         .exits(0)
-        .json();
+        .json()
+}
+
+/// `said` has some text for each finding of the rule.
+#[track_caller]
+fn assert_finds(rule: &str, objects: &[Value], said: &[&str]) {
+    let report = audit(objects);
     let found = Vec::from_iter(
         items(&report["findings"])
             .iter()
@@ -167,4 +172,69 @@ fn an_old_version_is_told_by_its_last_writer_and_never_by_what_is_served() {
         &[written(&["v1beta2", "v1beta1", "v1"])],
         &["was written as resource.k8s.io/v1beta1 by \"v1beta1\" at 2026-01-02"],
     );
+}
+
+#[test]
+fn no_exemption_or_label_hides_what_an_upgrade_breaks() {
+    let clash = |namespace| within(namespace, pod("a", mounting("data", &["s0:c1", "s0:c2"], None)));
+    let report = audit(&[
+        namespace("off", json!({"devicegate.io/mode": "disabled"})),
+        clash("off"),
+        clash("kube-system"),
+    ]);
+    let broken =
+        items(&report["answers"]["breaksOnUpgrade"]).iter().map(|each| text(&each["object"]["namespace"]));
+    assert_eq!(Vec::from_iter(broken), ["kube-system", "off"]);
+    assert_eq!((&report["answers"]["wouldDeny"], &report["findings"]), (&json!([]), &json!([])));
+}
+
+#[test]
+fn an_owner_answers_for_each_of_its_deployments_with_one_replica() {
+    let owners = json!([{"apiVersion": "example.com/v1", "kind": "Graph", "name": "g", "controller": true}]);
+    let owned = |name, replicas, spec| {
+        merged(
+            deployment(name, replicas, Value::Null, spec),
+            json!({"metadata": {"ownerReferences": owners}}),
+        )
+    };
+    let gpu = || asking(&[GPU], &[]);
+    let report =
+        audit(&[owned("decode", 3, gpu()), owned("front", 1, asking(&[], &[])), owned("prefill", 1, gpu())]);
+    let [patched] = items(&report["answers"]["wouldPatch"]) else { panic!("{report}") };
+    assert_eq!(
+        json!([patched["object"]["kind"], patched["oneReplica"], patched["oneReplicaIn"]]),
+        json!(["Graph", true, ["prefill"]])
+    );
+}
+
+#[test]
+fn the_inventory_counts_sidecars_and_claims_whose_template_is_gone() {
+    let with_init = |name, restart: Option<&str>| {
+        let init = json!([{"name": "init", "restartPolicy": restart, "resources": {"limits": {GPU: 2}}}]);
+        within(name, pod("a", merged(asking(&[GPU], &[]), json!({"initContainers": init}))))
+    };
+    let status = json!({"resourceClaimStatuses": [{"name": "gone", "resourceClaimName": "c"}]});
+    let orphan = merged(pod("p", asking(&[], &["gone"])), json!({"status": status}));
+    let report =
+        audit(&[with_init("first", None), with_init("sidecar", Some("Always")), orphan, claim(Value::Null)]);
+    let usage = items(&report["inventory"]["usage"])
+        .iter()
+        .map(|row| json!([row["namespace"], row["name"], row["pods"], row["devices"]]));
+    assert_eq!(
+        Value::from_iter(usage),
+        json!([["default", "big", 1, 0], ["first", GPU, 1, 2], ["sidecar", GPU, 1, 3]])
+    );
+    assert_eq!(report["inventory"]["namespaces"][0]["claim"], 1);
+}
+
+#[test]
+fn an_unknown_kind_is_put_down_to_a_missing_template_only_when_it_is_missing() {
+    let user = pod("p", asking(&[GPU], &["fabric"]));
+    assert_finds(
+        "one-device-path",
+        std::slice::from_ref(&user),
+        &["ResourceClaimTemplate \"fabric\" does not exist yet"],
+    );
+    let template = dra("v1", "ResourceClaimTemplate", "fabric", "odd");
+    assert_finds("one-device-path", &[user, template], &["the kind of the claim is unknown"]);
 }

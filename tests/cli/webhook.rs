@@ -144,6 +144,10 @@ fn an_object_that_cannot_be_read_is_answered_by_the_mode() {
             why,
         );
         assert_eq!(dry_run.review("/validate", &bad)["allowed"], true);
+        for (old, is_allowed) in [(&good["request"]["object"], false), (&object, !object.is_null())] {
+            let update = merged(bad.clone(), json!({"request": {"operation": "UPDATE", "oldObject": old}}));
+            assert_eq!(enforcing.review("/validate", &update)["allowed"], is_allowed, "{why}");
+        }
         assert_eq!(enforcing.review("/mutate", &bad), json!({"uid": "0f2c", "allowed": true}));
         for spared in [
             json!({"namespace": "kube-system"}),

@@ -160,6 +160,9 @@ fn takes_certificates_three_ways_and_refuses_bad_values() {
     );
     assert!(of_kind(&own, "Deployment").to_string().contains("--client-ca="));
 
+    let expiring =
+        |day| json!({"policy": {"exceptions": [{"rules": ["kube-dns"], "reason": "soon", "expires": day}]}});
+    render(&merged(expiring("2028-02-29"), json!({"policy": {"kubernetesVersion": "v1.36.2-gke.1"}})));
     helm("template devicegate", &json!({})).exits(1).says("cannot go into default");
     for (values, why) in [
         (example("own-files.values.yaml"), "caBundle is needed"),
@@ -168,6 +171,14 @@ fn takes_certificates_three_ways_and_refuses_bad_values() {
         (json!({"policy": {"rules": {"one-path": {}}}}), "one-path"),
         (json!({"policy": {"exceptions": [{"rules": ["kube-dns"]}]}}), "reason"),
         (json!({"policy": {"exempt": {"namespaces": ["gpu-*"]}}}), "gpu-*"),
+        (expiring("2027-31-03"), "expires"),
+        (expiring("2027-02-29"), "there is no day"),
+        (json!({"policy": {"kubernetesVersion": "1.33"}}), "kubernetesVersion"),
+        (json!({"policy": {"devices": {"network": {"words": ["100"]}}}}), "words"),
+        (
+            json!({"policy": {"devices": {"network": {"classes": ["a"]}, "ignored": {"classes": ["a"]}}}}),
+            "keep one",
+        ),
     ] {
         helm("template -n gate devicegate", &values).exits(1).says(why);
     }

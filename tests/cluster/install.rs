@@ -22,16 +22,15 @@ fn ours(api_version: &str, kind: &str, name: &str) -> Value {
 }
 
 fn helm(cluster: &Cluster, verb: &str, flags: &str) -> Output {
-    cluster
-        .run(
-            "helm",
-            &format!(
-                "{verb} devicegate {} -n {NAMESPACE} {flags}",
-                repository("charts/devicegate").display()
-            ),
-            "",
-        )
-        .exits(0)
+    try_helm(cluster, verb, flags).exits(0)
+}
+
+fn try_helm(cluster: &Cluster, verb: &str, flags: &str) -> Output {
+    cluster.run(
+        "helm",
+        &format!("{verb} devicegate {} -n {NAMESPACE} {flags}", repository("charts/devicegate").display()),
+        "",
+    )
 }
 
 fn install(flags: &str) -> Cluster {
@@ -73,6 +72,30 @@ fn service_address(cluster: &Cluster) -> String {
     text(&cluster.read(&ours("v1", "Service", "devicegate"))["spec"]["clusterIP"]).to_owned()
 }
 
+/// The webhooks of both configurations.
+fn configurations(cluster: &Cluster) -> Vec<Value> {
+    let lists = ["validating", "mutating"].map(|phase| {
+        cluster.list(&format!("/apis/admissionregistration.k8s.io/v1/{phase}webhookconfigurations"))
+    });
+    lists.concat().iter().flat_map(|configuration| items(&configuration["webhooks"]).to_vec()).collect()
+}
+
+#[test]
+fn survives_a_deleted_configuration_and_changes_its_certificate_source_only_while_open() {
+    let cluster = install("");
+    cluster.kubectl("delete mutatingwebhookconfiguration devicegate").exits(0);
+    drop(replica(&cluster, &service_address(&cluster)).ready());
+
+    let own = "--reuse-values --force-conflicts --set certificates.source=secret,certificates.secretName=own,certificates.caBundle=PEM";
+    let open = "--set webhook.failurePolicy=Ignore";
+    try_helm(&cluster, "upgrade", &format!("{own} {open}")).exits(1).says("first upgrade with");
+    helm(&cluster, "upgrade", &format!("--reuse-values {open}"));
+    helm(&cluster, "upgrade", own);
+    helm(&cluster, "upgrade", "--reuse-values --set webhook.failurePolicy=Fail");
+    let hooks = configurations(&cluster);
+    assert!(hooks.len() > 4 && hooks.iter().all(|hook| hook["clientConfig"]["caBundle"] == "UEVN"));
+}
+
 #[test]
 fn installs_upgrades_fails_narrowly_and_uninstalls() {
     let cluster = install(
@@ -102,6 +125,12 @@ fn installs_upgrades_fails_narrowly_and_uninstalls() {
 
     let secret = cluster.read(&ours("v1", "Secret", "devicegate-certificates"))["data"].take();
     helm(&cluster, "upgrade", "--reset-values");
+    // No server runs, so whatever has a CA now had it all through the upgrade.
+    let hooks = configurations(&cluster);
+    let closed = Vec::from_iter(hooks.iter().filter(|hook| hook["failurePolicy"] == "Fail"));
+    assert!(
+        closed.len() == 4 && closed.iter().all(|hook| hook["clientConfig"]["caBundle"] == secret["ca.crt"])
+    );
     let server = replica(&cluster, &service_address(&cluster)).ready();
     cluster.settle();
     assert_eq!(cluster.read(&ours("v1", "Secret", "devicegate-certificates"))["data"], secret);

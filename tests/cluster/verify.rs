@@ -45,6 +45,11 @@ fn says_who_answered_and_notices_silence() {
         .says("the webhook cannot be called")
         .says("the webhook is registered but did not answer");
     cluster.devicegate("verify -n kube-system").exits(2).says("exempt");
+
+    // Somebody else's refusal proves nothing, and names the canary and so devicegate too.
+    let foreign = cluster.mirror("").replace("devicegate-", "other-").replace("one-device-path: ", "no: ");
+    cluster.install(&foreign);
+    cluster.devicegate("verify").exits(2).says("a reason of its own");
     assert!(cluster.list("/apis/apps/v1/deployments").is_empty());
 }
 

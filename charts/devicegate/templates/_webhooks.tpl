@@ -60,7 +60,6 @@ test holds the two together.
 {{- end }}
 {{- $added := include "devicegate.resourcePattern" (dict "policy" .policy "kinds" (list "accelerator" "network" "interconnect")) }}
 {{- $ignored := include "devicegate.resourcePattern" (dict "policy" .policy "kinds" (list "ignored")) }}
-{{- $values := .root.Values }}
 {{- $exempt := .policy.exempt }}
 {{- range $kind, $last := $own }}
 {{- $conditions := list }}
@@ -71,32 +70,38 @@ test holds the two together.
 {{- range ternary (prepend $last (list "worth-a-call" $.route.interest)) list (hasKey $.route "interest") }}
 {{- $conditions = append $conditions (dict "name" (first .) "expression" (last . | replace "$added" $added | replace "$ignored" $ignored)) }}
 {{- end }}
-- name: {{ $.name }}-{{ $kind }}.{{ $.phase }}.devicegate.io
+{{- $failurePolicy := ternary $.root.Values.webhook.failurePolicy "Ignore" (eq $kind "closed") }}
+{{- include "devicegate.hook" (dict "root" $.root "name" (printf "%s-%s" $.name $kind) "phase" $.phase "failurePolicy" $failurePolicy "conditions" $conditions "requirements" $.requirements "rules" $.route.rules) }}
+{{- end }}
+{{- end }}
+
+{{- define "devicegate.hook" }}
+{{- $values := .root.Values }}
+- name: {{ .name }}.{{ .phase }}.devicegate.io
   admissionReviewVersions: [v1]
   clientConfig:
-    service: {name: devicegate, namespace: {{ $.root.Release.Namespace | quote }}, port: {{ $values.port }}, path: /{{ $.phase }}}
+    service: {name: devicegate, namespace: {{ .root.Release.Namespace | quote }}, port: {{ $values.port }}, path: /{{ .phase }}}
     {{- if eq $values.certificates.source "secret" }}
     caBundle: {{ required "certificates.caBundle is needed with source: secret" $values.certificates.caBundle | b64enc }}
     {{- end }}
-  failurePolicy: {{ ternary $values.webhook.failurePolicy "Ignore" (eq $kind "closed") }}
-  {{- with $conditions }}
+  failurePolicy: {{ .failurePolicy }}
+  {{- with .conditions }}
   matchConditions: {{- toYaml . | nindent 4 }}
   {{- end }}
   matchPolicy: Exact
-  namespaceSelector: {{ ternary (dict "matchExpressions" $.requirements) dict (not (empty $.requirements)) | toJson }}
+  namespaceSelector: {{ ternary (dict "matchExpressions" .requirements) dict (not (empty .requirements)) | toJson }}
   objectSelector: {}
-  rules: {{ toJson $.route.rules }}
+  rules: {{ toJson .rules }}
   sideEffects: None
   timeoutSeconds: 3
-  {{- if eq $.phase "mutate" }}
+  {{- if eq .phase "mutate" }}
   reinvocationPolicy: IfNeeded
   {{- end }}
-{{- end }}
 {{- end }}
 
 {{- define "devicegate.configurationMetadata" -}}
 {{ include "devicegate.clusterMetadata" (list . "devicegate") }}
-{{- $annotations := deepCopy .Values.webhook.annotations }}
+{{- $annotations := merge (dict "devicegate.io/certificates" .Values.certificates.source) .Values.webhook.annotations }}
 {{- if eq .Values.certificates.source "certManager" }}
 {{- $_ := set $annotations "cert-manager.io/inject-ca-from" (printf "%s/devicegate" .Release.Namespace) }}
 {{- end }}

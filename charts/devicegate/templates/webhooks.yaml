@@ -33,8 +33,16 @@
 apiVersion: admissionregistration.k8s.io/v1
 kind: {{ ternary "Validating" "Mutating" (eq $phase "validate") }}WebhookConfiguration
 {{ include "devicegate.configurationMetadata" $ }}
-webhooks: {{- if not $scopes }} []{{ end }}
+webhooks:
+{{- $hooks := "" }}
 {{- range $scopes }}
-{{- include "devicegate.hooks" (merge (dict "phase" $phase) . $base) }}
+{{- $hooks = print $hooks (include "devicegate.hooks" (merge (dict "phase" $phase) . $base)) }}
+{{- end }}
+{{- $hooks }}
+{{- /* A closed webhook that has no use yet matches nothing, and has its CA by the time that it is needed. */}}
+{{- range ternary (list "pinned" "enforced" "cluster") (list "enforced") (eq $phase "validate") }}
+{{- if not (contains (printf "\n- name: %s-closed." .) $hooks) }}
+{{- include "devicegate.hook" (dict "root" $ "name" (print . "-closed") "phase" $phase "failurePolicy" "Ignore" "rules" list) }}
+{{- end }}
 {{- end }}
 {{- end }}

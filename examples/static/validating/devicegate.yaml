@@ -168,7 +168,7 @@ spec:
               claim.kinds.exists(kind, kind != 'ignored' && kind in r.kinds)
             )).map(r,
               variables.podPath + '.resourceClaims: claim "' + string(claim.name) + '" and ' + string(r.name) +
-              ' may ask for the same device; keep one of the two, or put the kind (rdma, imex) in the name of the claim')
+              ' may ask for the same device; keep one of the two, or let the names of the claim and its source say its kind (rdma, imex) and no other')
           ).map(messages, size(messages) > 0, messages[0]))
   validations:
     - expression: |-

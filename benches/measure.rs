@@ -69,12 +69,13 @@ pub struct Load {
 }
 
 impl Load {
-    /// Posts one body over 16 HTTP/1.1 connections that are kept alive.
+    /// Posts one body over 16 HTTP/1.1 connections that are kept alive, with the key exchange that an
+    /// API server picks.
     pub fn add(&mut self, process: &Process, url: &str, body: &str, requests: usize) {
         let folder = Folder::new();
         folder.write("body", body);
         let arguments = format!(
-            "--h1 -c 16 -n {} -d body -H content-type:application/json --log-file log {url}",
+            "--h1 --groups X25519 -c 16 -n {} -d body -H content-type:application/json --log-file log {url}",
             requests.max(16)
         );
         let before = cpu_of(process);

@@ -79,10 +79,7 @@ impl Engine<'_> {
     pub fn decide_by(&self, request: &Request, chosen: impl Fn(&Rule) -> bool) -> Decision {
         let mut decision = Decision::default();
         let mode = self.mode_in(&request.object.meta.namespace);
-        if mode == Mode::Disabled
-            || request.to_subresource
-            || !request.operation.is_judged_for(&request.object.gvk)
-        {
+        if mode == Mode::Disabled || !request.operation.is_judged_for(&request.object.gvk) {
             return decision;
         }
         let is_exempt = self.is_exempt(&request.object.meta.namespace, request.user);

@@ -58,11 +58,18 @@ impl FieldPath {
 
     /// The path as a JSON Pointer.
     pub fn pointer(&self) -> String {
-        let token = |step: &Step| match step {
-            Step::Key(key) => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
-            Step::Index(index) => format!("/{index}"),
-        };
-        self.0.iter().map(token).collect()
+        let mut pointer = String::with_capacity(64);
+        for step in &self.0 {
+            pointer.push('/');
+            match step {
+                Step::Key(key) if key.contains(['~', '/']) => {
+                    pointer += &key.replace('~', "~0").replace('/', "~1")
+                }
+                Step::Key(key) => pointer += key,
+                Step::Index(index) => pointer += &index.to_string(),
+            }
+        }
+        pointer
     }
 
     /// Reads what `Display` writes.

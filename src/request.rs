@@ -74,7 +74,6 @@ pub struct Request<'a> {
     pub operation: Operation,
     /// The API version that the client used. The object may have been converted from it.
     pub version: &'a str,
-    pub to_subresource: bool,
     pub user: &'a User,
     /// For a DELETE, the object that would go.
     pub object: &'a Object<'a>,
@@ -86,7 +85,7 @@ impl<'a> Request<'a> {
     /// The request of a person who creates this object.
     pub fn create(surface: Surface, object: &'a Object<'a>) -> Self {
         let (operation, version) = (Operation::Create, &object.gvk.version);
-        Self { surface, operation, version, to_subresource: false, user: &SOMEONE, object, old_json: None }
+        Self { surface, operation, version, user: &SOMEONE, object, old_json: None }
     }
 
     pub fn is_admission(&self) -> bool {

@@ -118,9 +118,14 @@ impl Material {
         params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
         params.use_authority_key_identifier_extension = true;
         let (issuer, key) =
-            (Issuer::from_ca_cert_pem(&self.bundle, KeyPair::from_pem(&self.ca_key)?)?, KeyPair::generate()?);
+            (Issuer::from_ca_cert_pem(&self.bundle, KeyPair::from_pem(&self.ca_key)?)?, new_key()?);
         Ok((params.signed_by(&key, &issuer)?.pem(), key.serialize_pem()))
     }
+}
+
+/// P-384, rcgen's default, makes each handshake several times as costly.
+fn new_key() -> Result<KeyPair> {
+    Ok(KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?)
 }
 
 fn covers(leaf: &str, names: &[String]) -> bool {
@@ -148,7 +153,7 @@ fn ca(now: Timestamp) -> Result<(String, String)> {
     let mut params = params(&[], &format!("{CA_NAME} {:016x}", fastrand::u64(..)), now, now + CA_LIFETIME)?;
     params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
     params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::CrlSign];
-    let key = KeyPair::generate()?;
+    let key = new_key()?;
     Ok((params.self_signed(&key)?.pem(), key.serialize_pem()))
 }
 

@@ -26,7 +26,7 @@ pub fn review(body: &[u8]) -> Vec<Result<Vec<u8>, String>> {
     [Phase::Validate, Phase::Mutate].into_iter().filter_map(answer).collect()
 }
 
-/// Checks a file's bytes, writes the report in every format, and returns the bytes as `fix` leaves them.
+/// Checks a file's bytes, writes the report in one of the formats, and returns the bytes as `fix` leaves them.
 pub fn check_and_fix(bytes: &[u8]) -> Option<Vec<u8>> {
     let file = Arc::new(File {
         name: "input.yaml".to_owned(),
@@ -36,17 +36,20 @@ pub fn check_and_fix(bytes: &[u8]) -> Option<Vec<u8>> {
     let (policy, inputs) = (Policy::default(), Inputs::read(&file, true));
     let checker = Checker::new(&policy, Timestamp::UNIX_EPOCH, "default", &inputs.manifests);
     let report = checker.report(&inputs);
-    for format in [Format::Text { colour: true }, Format::Json, Format::Sarif, Format::Junit, Format::Github]
-    {
-        report.write(format, &|_| true, &mut std::io::sink()).ok()?;
-    }
+    let formats = [Format::Text { colour: true }, Format::Json, Format::Sarif, Format::Junit, Format::Github];
+    report.write(*formats.get(bytes.len() % formats.len())?, &|_| true, &mut std::io::sink()).ok()?;
     let after = manifest::fix(&checker, &inputs).pop().map_or(file, |fixed| fixed.after);
     Some(after.source.encoding.encode(&after.source.text))
 }
 
-/// Panics unless any input is answered, and unless a second `fix` changes nothing.
+/// Panics unless any input is answered, only JSON is taken for a review, and a second `fix` changes nothing.
 pub fn survives(bytes: &[u8]) {
-    assert_eq!(review(bytes).len(), 2);
+    let answers = review(bytes);
+    assert_eq!(answers.len(), 2);
+    if answers.iter().any(Result::is_ok) {
+        let text = String::from_utf8_lossy(bytes).replace(['\u{feff}', '\u{c}'], " ");
+        assert!(serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok());
+    }
     if let Some(fixed) = check_and_fix(bytes) {
         assert_eq!(check_and_fix(&fixed), Some(fixed));
     }

@@ -149,6 +149,22 @@ proptest! {
     }
 
     #[test]
+    fn the_order_of_a_reviews_keys_and_its_white_space_change_nothing(
+        order in Just([0, 1, 2, 3, 4]).prop_shuffle(),
+        extra in any_json(),
+        gap in select(vec!["", " ", "\r\n\t"]),
+    ) {
+        let plain = review_of(&deployment(Value::Null, &extra));
+        let mut entries = Vec::from_iter(plain["request"].as_object().unwrap().iter().map(|(key, value)| format!("{gap}\"{key}\"{gap}:{gap}{value:#}{gap}")));
+        entries.push(format!("\"l\\u0061ter\":{extra}"));
+        let request = order.map(|index| entries[index].as_str()).join(",");
+        let shuffled = format!("{gap}{{\"request\":{{{request}}},\"kind\":\"AdmissionReview\",\"apiVersion\":{}}}{gap}", plain["apiVersion"]);
+        let answers = review(shuffled.as_bytes());
+        prop_assert!(answers.iter().all(Result::is_ok));
+        prop_assert_eq!(answers, review(plain.to_string().as_bytes()));
+    }
+
+    #[test]
     fn a_review_is_answered_under_its_uid_whatever_its_object_holds(place: Index, value in any_json()) {
         let (mut object, mut all) = (deployment(json!({"rollingUpdate": {"maxSurge": 1}}), &Value::Null), Vec::new());
         pointers(&object, String::new(), &mut all);

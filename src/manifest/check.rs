@@ -137,16 +137,16 @@ impl<'a> Checker<'a> {
     fn judge_review(&self, manifest: &Manifest) -> Result<Judged, (FieldPath, String)> {
         let review = Review::parse(&manifest.json).map_err(|message| (FieldPath::default(), message))?;
         let base = FieldPath::of("request").join(review.object_key());
-        let object = match review.object() {
+        let object = match &review.object {
             Ok(object) => object,
             Err(_) if !review.is_write() => return Ok(Judged::default()),
             Err(error) => {
                 return Err((base.concat(&error.field), format!("cannot read the review's object: {error}")));
             }
         };
-        let decide = |surface| self.decide(&manifest.file, &review.request(surface, &object)).0.findings;
+        let decide = |surface| self.decide(&manifest.file, &review.request(surface, object)).0.findings;
         let findings = [Surface::Mutate, Surface::Validate].into_iter().flat_map(decide);
-        let item = |finding| Item { controller: None, base: base.clone(), ..Item::new(finding, &object) };
+        let item = |finding| Item { controller: None, base: base.clone(), ..Item::new(finding, object) };
         Ok(Judged { items: findings.map(item).collect(), ..Judged::default() })
     }
 

@@ -141,9 +141,11 @@ impl Reader<'_> {
 fn misspelt_kind(gvk: &Gvk) -> Option<String> {
     let kinds =
         WORKLOADS.iter().chain(&dra::CORE).filter(|known| known.group == gvk.group).map(|known| known.kind);
+    if kinds.clone().any(|kind| kind == gvk.kind) {
+        return None;
+    }
     let is_near = |kind: &str| {
-        kind != gvk.kind
-            && kind.len().abs_diff(gvk.kind.len()) <= 1
+        kind.len().abs_diff(gvk.kind.len()) <= 1
             && strsim::damerau_levenshtein(&kind.to_lowercase(), &gvk.kind.to_lowercase()) <= 1
     };
     (kinds.clone().any(is_near) || (kinds.clone().count() > 0 && !gvk.kind.is_ascii()))

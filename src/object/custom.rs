@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::pod::{Container, PodSpec};
-use super::{Gvk, Labels, Pod, Resource, Unreadable, parse};
+use super::{Gvk, Labels, Pod, Resource, Unreadable, dra, parse};
 use crate::field::FieldPath;
 
 /// The kinds that an audit lists unasked, where the cluster serves them.
@@ -37,8 +37,16 @@ pub const CUSTOM_WORKLOADS: [Resource; 25] = [
 ];
 
 /// Groups whose `containers` describe, match or copy other objects' pods and start none.
-const NOT_WORKLOADS: [&str; 7] =
-    ["", "apps", "auto.gke.io", "kueue.x-k8s.io", "kyverno.io", "metrics.k8s.io", "apiextensions.k8s.io"];
+const NOT_WORKLOADS: [&str; 8] = [
+    "",
+    "apps",
+    dra::GROUP,
+    "auto.gke.io",
+    "kueue.x-k8s.io",
+    "kyverno.io",
+    "metrics.k8s.io",
+    "apiextensions.k8s.io",
+];
 
 fn is_inference_service(gvk: &Gvk) -> bool {
     gvk.is("serving.kserve.io", "InferenceService")

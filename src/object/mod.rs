@@ -1,5 +1,6 @@
 //! Narrow views of Kubernetes objects. Each is read from JSON and holds only what the rules look at.
 
+mod cursor;
 mod custom;
 pub mod dra;
 mod kind;
@@ -12,8 +13,10 @@ mod workload;
 use std::sync::OnceLock;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
+pub use cursor::Cursor;
 pub use custom::{CUSTOM_WORKLOADS, visit_mappings};
 pub use kind::{Gvk, Resource, WEBHOOK_CONFIGURATIONS};
 pub use meta::{Labels, Meta, ObjectRef};
@@ -37,21 +40,22 @@ pub struct Object<'a> {
 }
 
 impl<'a> Object<'a> {
+    /// Reads the object that the text starts with.
     pub fn read(gvk: Gvk, json: &'a str) -> Result<Self, Unreadable> {
         if !json.trim_start().starts_with('{') {
             return Err(Unreadable::whole("it is not a JSON object"));
         }
         let document = OnceLock::new();
-        let (meta, pods, rollout) = match workload::read(&gvk, json)? {
+        let ((meta, pods, rollout), json) = match workload::read(&gvk, json)? {
             Some(workload) => workload,
             None => {
-                let meta = parse::<read::Envelope<serde::de::IgnoredAny>>(json)?.metadata;
+                let (read::Envelope::<IgnoredAny> { metadata: meta, .. }, json) = read::parse_first(json)?;
                 let mut pods = Vec::new();
                 if custom::may_hold_pods(&gvk, json) {
                     let value = read::document(json)?;
                     pods = custom::find_pods(&gvk, document.get_or_init(|| value), &meta.labels)?;
                 }
-                (meta, pods, None)
+                ((meta, pods, None), json)
             }
         };
         Ok(Self { gvk, meta, pods, rollout, partial: false, json, document })

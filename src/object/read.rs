@@ -17,7 +17,7 @@ const MAX_LIST_ITEMS: usize = 100_000;
 const MAX_DOCUMENT_VALUES: usize = 1_000_000;
 
 /// An object that has not the shape of its kind.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub struct Unreadable {
     pub field: FieldPath,
     cause: String,
@@ -44,7 +44,15 @@ impl fmt::Display for Unreadable {
 }
 
 pub fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Unreadable> {
-    serde_json::from_str(json).map_err(|error| {
+    parse_first(json).map(|(value, _)| value)
+}
+
+/// The value that the text starts with, and that value's own text.
+pub fn parse_first<'a, T: Deserialize<'a>>(json: &'a str) -> Result<(T, &'a str), Unreadable> {
+    let json = json.trim_ascii_start();
+    let mut values = serde_json::Deserializer::from_str(json).into_iter();
+    let value = values.next().ok_or_else(|| Unreadable::whole("a value is missing"))?;
+    value.map(|value| (value, &json[..values.byte_offset()])).map_err(|error| {
         // Tracking the path is slow, so it is done only on a second pass over what failed.
         let tracked = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(json));
         let extend = |path: FieldPath, segment: &Segment| match segment {

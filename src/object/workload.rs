@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::pod::PodSpec;
-use super::read::{Envelope, List, Unreadable, optional, or_default, parse};
+use super::read::{Envelope, List, Unreadable, optional, or_default, parse_first};
 use super::rollout::Strategy;
 use super::{Gvk, Meta, Pod, Resource, Rollout};
 use crate::field::FieldPath;
@@ -50,18 +50,18 @@ struct Name {
 
 type Workload = (Meta, Vec<Pod>, Option<Rollout>);
 
-/// `None` for any other kind.
-pub fn read(gvk: &Gvk, json: &str) -> Result<Option<Workload>, Unreadable> {
+/// The workload that the text starts with, and its own text. `None` for any other kind.
+pub fn read<'a>(gvk: &Gvk, json: &'a str) -> Result<Option<(Workload, &'a str)>, Unreadable> {
     if !WORKLOADS.iter().any(|workload| workload.serves(gvk)) {
         return Ok(None);
     }
     if gvk.kind == "Pod" {
-        let Envelope { metadata, spec } = parse(json)?;
+        let (Envelope { metadata, spec }, json) = parse_first(json)?;
         let pod =
             Pod { path: FieldPath::of("spec"), labels: metadata.labels.clone(), spec, ..Pod::default() };
-        return Ok(Some((metadata, vec![pod], None)));
+        return Ok(Some(((metadata, vec![pod], None), json)));
     }
-    let Envelope::<Controller> { metadata, spec } = parse(json)?;
+    let (Envelope::<Controller> { metadata, spec }, json) = parse_first(json)?;
     let (path, template) = match gvk.kind.as_str() {
         "CronJob" => {
             ("spec.jobTemplate.spec.template.spec", spec.job_template.and_then(|job| job.spec.template))
@@ -80,5 +80,5 @@ pub fn read(gvk: &Gvk, json: &str) -> Result<Option<Workload>, Unreadable> {
         "DaemonSet" => Some(Rollout { replicas: None, strategy: spec.update_strategy }),
         _ => None,
     };
-    Ok(Some((metadata, pod.into_iter().collect(), rollout)))
+    Ok(Some(((metadata, pod.into_iter().collect(), rollout), json)))
 }

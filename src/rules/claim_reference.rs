@@ -18,8 +18,9 @@ type Broken = (String, &'static str);
 
 fn check(context: &Context, findings: &mut Findings) {
     let object = context.object;
-    // A generated claim's pod and template have the same broken link.
-    if let Some(spec) = dra::claim_spec_path(&object.gvk).filter(|_| object.meta.controller().is_none()) {
+    // A generated claim's pod and template have the same broken link, and only a cluster shows one from a class.
+    let can_tell = [Topic::Classes, Topic::Slices].into_iter().any(|topic| context.facts.is_complete(topic));
+    if let Some(spec) = dra::claim_spec_path(&object.gvk).filter(|_| can_tell && object.meta.controller().is_none()) {
         let asks = object.view::<dra::Claim>().map(|claim| claim.asks()).unwrap_or_default();
         if let Some((message, hint)) = broken_request(&asks, context.facts) {
             findings.at(spec.join("devices.requests"), message).hint(hint);

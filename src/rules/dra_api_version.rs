@@ -1,14 +1,11 @@
 //! Claims, templates, classes and slices are not written in v1beta1 or an alpha version.
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
 use super::support::dra_upgrade;
 use super::support::twin::{Concern, IS_BEING_DELETED, MirrorOptions, Targets, Twin, USER, is_control_plane};
 use super::{Check, Context, Findings, Fix, Places, Rule};
 use crate::cel::fill;
 use crate::field::FieldPath;
-use crate::object::dra;
+use crate::object::{Cursor, dra};
 use crate::policy::{Mode, Policy};
 use crate::request::{Operation, Request, SERVICE_ACCOUNT_PREFIX};
 
@@ -57,12 +54,7 @@ pub fn refuses(request: &Request) -> bool {
 }
 
 fn changes_spec(request: &Request) -> bool {
-    #[derive(Deserialize)]
-    struct Spec<'a> {
-        #[serde(borrow)]
-        spec: Option<&'a RawValue>,
-    }
-    let spec = |json| Some(serde_json::from_str::<Spec>(json).ok()?.spec?.get());
+    let spec = |json| Cursor::entry(json, "spec");
     // An API server writes equal specs as equal text, which is far cheaper to compare.
     spec(request.object.json()) != request.old_json.and_then(spec)
         && request.old_object().is_none_or(|old| old.document().get("spec") != request.object.document().get("spec"))

@@ -61,8 +61,7 @@ async fn judge(state: &State, phase: Phase, review: &Review<'_>, lookup_time: Du
     if !review.is_judged() {
         return Verdict::default();
     }
-    let object = review.object();
-    let looked_up = match (&state.view, &object) {
+    let looked_up = match (&state.view, &review.object) {
         (Some(view), Ok(object)) if review.is_write() && !is_only_recorded(state, review) => {
             view.look_up(object, lookup_time).await
         }
@@ -74,14 +73,12 @@ async fn judge(state: &State, phase: Phase, review: &Review<'_>, lookup_time: Du
     let engine = Engine { policy: &policy, facts, now: Timestamp::now() };
     let facts_age = state.view.as_ref().map(|view| view.age()).unwrap_or_default();
     let surface = if phase == Phase::Validate { Surface::Validate } else { Surface::Mutate };
-    match object {
-        Ok(object) => Verdict {
-            decision: engine.decide(&review.request(surface, &object)),
-            unreadable: None,
-            facts_age,
-        },
+    match &review.object {
+        Ok(object) => {
+            Verdict { decision: engine.decide(&review.request(surface, object)), unreadable: None, facts_age }
+        }
         Err(error) => Verdict {
-            unreadable: on_unreadable(state, engine, phase, review, error),
+            unreadable: on_unreadable(state, engine, phase, review, error.clone()),
             facts_age,
             ..Verdict::default()
         },
@@ -90,7 +87,7 @@ async fn judge(state: &State, phase: Phase, review: &Review<'_>, lookup_time: Du
 
 /// What controllers make comes in bursts, and is not worth a request to the API server each.
 fn is_only_recorded(state: &State, review: &Review) -> bool {
-    review.user_info.is_control_plane()
+    review.details.user.is_control_plane()
         && CONTROLLER_MADE.iter().any(|(group, kind)| review.kind.is(group, kind))
         && !state.policy.load().enforces_controller_made()
 }
@@ -103,10 +100,10 @@ fn on_unreadable(
     review: &Review,
     error: Unreadable,
 ) -> Option<(Outcome, Unreadable)> {
-    let outcome = match engine.mode_in(&review.namespace) {
+    let outcome = match engine.mode_in(&review.details.namespace) {
         _ if phase == Phase::Mutate
             || !review.is_write()
-            || engine.is_exempt(&review.namespace, &review.user_info) =>
+            || engine.is_exempt(&review.details.namespace, &review.details.user) =>
         {
             return None;
         }

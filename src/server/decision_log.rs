@@ -26,9 +26,9 @@ pub fn line(phase: Phase, review: &Review, verdict: &Verdict, now: Timestamp) ->
         "uid": review.uid,
         "route": phase.name(),
         "operation": review.operation,
-        "dryRun": review.dry_run,
-        "user": short(&review.user_info.username),
-        "object": {"apiVersion": api_version, "kind": kind, "namespace": short(&review.namespace), "name": short(&review.name)},
+        "dryRun": review.details.dry_run,
+        "user": short(&review.details.user.username),
+        "object": {"apiVersion": api_version, "kind": kind, "namespace": short(&review.details.namespace), "name": short(&review.details.name)},
         "outcome": verdict.outcome_name(),
         "findings": Vec::from_iter(unreadable.chain(findings)),
     });

@@ -63,6 +63,7 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
+    #[inline(always)]
     fn next(&mut self) -> Result<(Event<'a>, Span), Error> {
         let offset = |marker: &granit_parser::Marker| self.base + marker.byte_offset().unwrap_or(0);
         match self.parser.next_event() {

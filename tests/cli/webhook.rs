@@ -104,6 +104,9 @@ fn a_body_that_is_no_review_gets_a_4xx_that_says_why() {
         (good.to_string().into_bytes()[..200].to_vec(), "EOF"),
         (b"\xff\xfe".to_vec(), "utf-8"),
         (b"[".repeat(100_000), "not an AdmissionReview"),
+        (format!("{good} {{}}").into_bytes(), "trailing characters at line 1"),
+        (good.to_string().replace("\"0f2c\"", "\"0f2c\",").into_bytes(), "key must be a string"),
+        (without(json!({"request": {"kind": null}})), "no request.kind"),
         (without(json!({"apiVersion": "admission.k8s.io/v1beta1"})), "v1beta1"),
         (without(json!({"request": null})), "no request"),
         (without(json!({"request": {"uid": null}})), "uid"),
@@ -115,7 +118,7 @@ fn a_body_that_is_no_review_gets_a_4xx_that_says_why() {
     }
     assert_eq!(server.post("/other", "{}").status, 404);
     assert_eq!(server.client.get(&server.url("/validate")).unwrap().status, 405);
-    assert_eq!(server.metric(r#"devicegate_bad_requests_total{code="400"}"#), 8.0);
+    assert_eq!(server.metric(r#"devicegate_bad_requests_total{code="400"}"#), 11.0);
 }
 
 #[test]

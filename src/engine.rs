@@ -160,9 +160,8 @@ impl Engine<'_> {
         let is_guarded =
             request.operation == Operation::Update && matches!(rule.check, Check::Pod(_) | Check::Object(_));
         let failed_before = || {
-            request
-                .old_object()
-                .is_some_and(|old| !self.run(rule, &Request { object: &old, ..*request }).is_empty())
+            let fails = |old| !self.run(rule, &Request { object: &old, ..*request }).is_empty();
+            request.old_json.is_some() && request.old_object().is_none_or(fails)
         };
         if request.is_controller_made() && !self.policy.enforces_controller_made() {
             Mode::Audit

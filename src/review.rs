@@ -88,8 +88,8 @@ impl<'a> Draft<'a> {
             (kind.ok_or_else(|| missing("kind"))?, operation.ok_or_else(|| missing("operation"))?);
         let json = if operation == Operation::Delete { details.old_json } else { details.json };
         let mut object = match (object, json) {
-            (Some(object), _) if object.gvk == kind && operation != Operation::Delete => Ok(object),
             _ if !details.sub_resource.is_empty() => Err(Unreadable::whole("no rule reads a subresource")),
+            (Some(object), _) if object.gvk == kind && operation != Operation::Delete => Ok(object),
             (_, Some(json)) => Object::read(kind.clone(), json),
             (_, None) => Err(Unreadable::whole("it is missing")),
         };
@@ -142,10 +142,15 @@ impl<'a> Review<'a> {
         self.is_judged() && self.operation != Operation::Delete
     }
 
-    /// Whether this is an UPDATE of an object that cannot be read as it is stored.
-    pub fn was_unreadable(&self) -> bool {
+    /// Whether this is an UPDATE of an object that is being deleted, or that cannot be read as it is stored.
+    pub fn is_past_refusing(&self) -> bool {
+        let is_going = |json| {
+            Cursor::entry(json, "metadata")
+                .and_then(|meta| Cursor::entry(meta, "deletionTimestamp"))
+                .is_some_and(|time| time != "null")
+        };
         let old = self.details.old_json.filter(|_| self.operation == Operation::Update);
-        old.is_some_and(|old| Object::read(self.kind.clone(), old).is_err())
+        old.is_some_and(|old| is_going(old) || Object::read(self.kind.clone(), old).is_err())
     }
 
     pub fn request(&'a self, surface: Surface, object: &'a Object<'a>) -> Request<'a> {

@@ -9,7 +9,7 @@ use super::kustomize::Patch;
 use super::{Checker, Inputs, Manifest, read};
 use crate::field::{Edit, FieldPath};
 use crate::object::ObjectRef;
-use crate::report::File;
+use crate::report::{File, is_idle};
 use crate::request::{Request, Surface};
 use crate::rules::Fix;
 use crate::yaml::{Node, Source, UNFIT, rewrite, splice};
@@ -104,7 +104,8 @@ impl Document<'_> {
     }
 
     fn next_job(&mut self, manifest: &Manifest) -> Option<Job> {
-        let object = self.checker.object(manifest).ok().filter(|_| !manifest.is_review())?;
+        let object =
+            self.checker.object(manifest).ok().filter(|object| !manifest.is_review() && !is_idle(object))?;
         let (decision, _) = self.checker.decide(&self.origin.file, &Request::create(Surface::Files, &object));
         decision.findings.into_iter().find_map(|finding| {
             let target = (object.reference(), finding.rule.id, finding.problem.field.to_string());
@@ -113,7 +114,7 @@ impl Document<'_> {
                 Fix::Edits(edits) if edits.iter().any(is_patched) => {
                     self.left.insert(
                         target,
-                        "a kustomization patches or replaces these fields, and must change with them; mend both by hand",
+                        "a kustomization patches or refers to these fields, and must change with them; mend both by hand",
                     );
                     None
                 }

@@ -31,8 +31,11 @@ pub fn as_template(file: &File, read: &Inputs) -> Option<Failure> {
     };
     // Outside a chart, it must be an action that breaks the file, or any slip could hide behind one.
     let is_beside_an_action = |failure: &Failure| {
-        let lines = failure.position.into_iter().flat_map(|Position { line, .. }| line.max(2) - 1..=line + 1);
-        lines.map(|line| &text[file.source.line(line)]).any(|line| line.contains("{{"))
+        let Some(Position { line: own, .. }) = failure.position else { return false };
+        (own.max(2) - 1..=own + 1).any(|line| {
+            let before = text[file.source.line(line)].split_once("{{").map(|(before, _)| before);
+            before.is_some_and(|before| line == own || !before.contains(['"', '\'']))
+        })
     };
     let is_template = chart.is_some()
         || (read.failures.iter().any(is_beside_an_action)

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::read::{NO_API_VERSION, NO_KIND};
+use super::read::is_about_its_type;
 use super::surroundings::our_labels;
 use super::{Found, Inputs};
 use crate::field::{Edit, Step};
@@ -13,7 +13,7 @@ use crate::yaml::{Node, Source};
 
 const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
-/// One entry of a kustomization's patches, or one place in its replacements.
+/// Something in a kustomization that depends on objects' fields: a patch, a replacement, a transformer.
 pub struct Patch {
     /// `None` when it is written inside the kustomization.
     path: Option<PathBuf>,
@@ -39,7 +39,8 @@ impl Patch {
         let is_about = |step: &Step| match step {
             Step::Key(key) if key == "apiVersion" => self.text.contains(&object.gvk.version),
             Step::Key(key) => {
-                ["strategy", "requests", "basic", "source"].contains(&&**key) && self.text.contains(&**key)
+                ["strategy", "requests", "basic", "source", "seLinuxChangePolicy"].contains(&&**key)
+                    && self.text.contains(&**key)
             }
             Step::Index(_) => false,
         };
@@ -77,13 +78,25 @@ impl Kustomizations {
             |entry: &Node| folder.join(entry.get("path").unwrap_or(entry).text()?).canonicalize().ok();
         for entry in ["patches", "patchesStrategicMerge", "patchesJson6902"].into_iter().flat_map(listed) {
             let path = file_of(entry);
-            let content = path.as_deref().and_then(|path| Source::open(path).ok()).map(|source| source.text);
-            let text = entry.to_value().to_string() + &content.unwrap_or_default();
+            let text = entry.to_value().to_string() + &content_of(path.clone());
             self.patches.push(Patch { path, ..Patch::new(entry.get("target"), text) });
         }
         for entry in listed("replacements") {
             let in_file = file_of(entry).and_then(|path| with_root(&path, replaced_places));
             self.patches.extend(in_file.unwrap_or_else(|| replaced_places(entry)));
+        }
+        for entry in listed("vars") {
+            self.patches.push(Patch::new(entry.get("objref"), entry.to_value().to_string()));
+        }
+        // These are of many kinds, so whatever they mention counts, for any object.
+        for entry in ["transformers", "configurations"].into_iter().flat_map(listed) {
+            let text = entry.text().unwrap_or_default().to_owned() + &content_of(file_of(entry));
+            let paths =
+                text.lines().filter_map(|line| line.trim_start_matches([' ', '-']).strip_prefix("path:"));
+            let patches =
+                paths.map(|path| content_of(Some(folder.join(path.trim().trim_matches(['"', '\''])))));
+            let text = patches.chain([text.clone()]).collect();
+            self.patches.push(Patch { path: None, text, names_its_object: false, names_its_kind: false });
         }
         if let Some(namespace) = root.get("namespace").and_then(Node::text) {
             self.namespaces.entry(namespace.to_owned()).or_insert_with(|| folder.to_owned());
@@ -96,10 +109,9 @@ impl Kustomizations {
             !paths.is_empty() && Path::new(name).canonicalize().is_ok_and(|path| paths.contains(&path))
         };
         inputs.manifests.iter_mut().for_each(|manifest| manifest.is_patch = is_patch(&manifest.file.name));
-        // A patch with a target need not say what it is.
+        // A patch with a target need not say truly what it is.
         let is_untyped_patch = |failure: &mut Failure| {
-            [NO_API_VERSION, NO_KIND].contains(&&*failure.message)
-                && failure.file.as_deref().is_some_and(is_patch)
+            is_about_its_type(failure) && failure.file.as_deref().is_some_and(is_patch)
         };
         inputs.skipped.documents += inputs.failures.extract_if(.., is_untyped_patch).count();
 
@@ -119,6 +131,10 @@ impl Kustomizations {
         }
         inputs.patches = self.patches;
     }
+}
+
+fn content_of(path: Option<PathBuf>) -> String {
+    path.and_then(|path| Source::open(&path).ok()).map(|source| source.text).unwrap_or_default()
 }
 
 /// What `read` makes of a file's first document.

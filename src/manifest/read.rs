@@ -11,9 +11,6 @@ use crate::rules::RULES;
 use crate::text::unknown;
 use crate::yaml::{Data, Error, Node, Span};
 
-pub const NO_API_VERSION: &str = "this object has no apiVersion";
-pub const NO_KIND: &str = "this object has no kind";
-
 /// One object, as JSON, and where it came from. Its tree is not kept: few objects need positions, and
 /// for those the document is parsed again.
 #[derive(Clone)]
@@ -81,8 +78,8 @@ impl Reader<'_> {
             (Some(api_version), Some(kind), _) => Gvk::new(api_version.trim(), kind.trim()),
             (None, None, Some(inherited)) => inherited,
             (None, Some(kind), _) if is_consulted(kind) => Gvk::new("", kind),
-            (None, Some(_), _) if looks_like_one => return self.fail(node, NO_API_VERSION),
-            (Some(_), None, _) if looks_like_one => return self.fail(node, NO_KIND),
+            (None, Some(_), _) if looks_like_one => return self.fail(node, "this object has no apiVersion"),
+            (Some(_), None, _) if looks_like_one => return self.fail(node, "this object has no kind"),
             // What `jq` and `gcloud --format json` print. kubectl refuses it, but it must not pass unseen.
             _ if node.items().iter().any(|item| {
                 item.get("kind").is_some()
@@ -135,6 +132,13 @@ impl Reader<'_> {
             }
         }
     }
+}
+
+/// Whether a failure says that an `apiVersion` or a `kind` is missing or wrong.
+pub fn is_about_its_type(failure: &Failure) -> bool {
+    ["this object has no ", "unknown kind ", "there is no "]
+        .iter()
+        .any(|start| failure.message.starts_with(start))
 }
 
 /// A kind that is nearly one that the rules judge would otherwise pass as one that they do not.

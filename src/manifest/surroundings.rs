@@ -67,7 +67,10 @@ impl Surroundings {
         // Of those that are equally near, the last counts. For a namespace, that is to be the strictest.
         definitions.sort_by_key(|(_, object)| {
             let mode = || policy.mode_under(object.meta.labels.get(MODE_LABEL).and_then(Mode::from_name));
-            object.gvk.is("", "Namespace").then(|| (mode(), our_labels(object).len()))
+            object
+                .gvk
+                .is("", "Namespace")
+                .then(|| (mode(), our_labels(object).iter().filter(|(key, _)| *key != MODE_LABEL).count()))
         });
         let Some((first_manifest, first)) = definitions.first() else { return };
         if definitions.iter().all(|(manifest, _)| manifest.json == first_manifest.json) {

@@ -1,10 +1,9 @@
 //! Finds the pod specs inside custom resources: any mapping with a list of `containers`.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
-use super::pod::{Container, PodSpec};
-use super::{Gvk, Labels, Pod, Resource, Unreadable, dra, parse};
+use super::{Gvk, Labels, Pod, Resource, Unreadable, dra};
 use crate::field::FieldPath;
 
 /// The kinds that an audit lists unasked, where the cluster serves them.
@@ -84,7 +83,7 @@ pub fn visit_mappings(object: &Value, visit: &mut MappingVisitor) {
 /// In a kind that is known to hold pod specs, one that cannot be read is an error. In any other, it is
 /// more likely something else with a list of containers.
 pub fn find_pods(gvk: &Gvk, object: &Value, own_labels: &Labels) -> Result<Vec<Pod>, Unreadable> {
-    let (mut pods, mut unreadable) = (Vec::new(), None);
+    let (mut pods, mut errors) = (Vec::new(), Vec::new());
     visit_mappings(object, &mut |map, path, parent| {
         // KServe inlines the pod spec in each component, and keeps the container under `model` or a
         // framework's name.
@@ -92,21 +91,28 @@ pub fn find_pods(gvk: &Gvk, object: &Value, own_labels: &Labels) -> Result<Vec<P
         if !is_component && !map.get("containers").is_some_and(Value::is_array) {
             return;
         }
-        let Ok(spec) = PodSpec::deserialize(map) else {
-            if unreadable.is_none() && CUSTOM_WORKLOADS.iter().any(|known| known.serves(gvk)) {
-                let json = Value::from(map.clone()).to_string();
-                unreadable = parse::<PodSpec>(&json).err().map(|error| error.below(path));
-            }
-            return;
-        };
         let keyed = map.iter().filter(|(_, value)| is_component && value.get("resources").is_some());
-        let keyed_containers = keyed
-            .filter_map(|(key, value)| Some((key.clone(), Container::deserialize(value).ok()?)))
-            .collect();
+        let containers = keyed.map(|(key, value)| Ok((key.clone(), read(value, &path.clone().key(key))?)));
+        let (spec, keyed_containers) =
+            match read(map, path).and_then(|spec| Ok((spec, containers.collect::<Result<_, _>>()?))) {
+                Ok(read) => read,
+                Err(error) => return errors.push(error),
+            };
         let template_labels =
             parent.and_then(|template| Labels::deserialize(template.pointer("/metadata/labels")?).ok());
         let labels = template_labels.unwrap_or_else(|| own_labels.clone());
         pods.push(Pod { path: path.clone(), labels, spec, keyed_containers, ..Pod::default() });
     });
-    unreadable.map_or(Ok(pods), Err)
+    errors
+        .into_iter()
+        .next()
+        .filter(|_| CUSTOM_WORKLOADS.iter().any(|known| known.serves(gvk)))
+        .map_or(Ok(pods), Err)
+}
+
+fn read<'a, T: Deserialize<'a>>(
+    from: impl Deserializer<'a> + Copy,
+    path: &FieldPath,
+) -> Result<T, Unreadable> {
+    T::deserialize(from).map_err(|error| Unreadable::explaining::<T>(from, &error.to_string()).below(path))
 }

@@ -91,6 +91,7 @@ pub struct ClaimUse {
 
 #[derive(Debug, Deserialize)]
 struct Named {
+    #[serde(default)]
     name: Box<str>,
 }
 
@@ -102,6 +103,9 @@ pub struct PodClaim {
     pub resource_claim_template_name: Option<String>,
     /// Where Kubernetes 1.30 and earlier kept the two names above.
     pub source: Option<Box<PodClaim>>,
+    /// In a patch, an entry with this deletes one or replaces the list, and asks for nothing.
+    #[serde(rename = "$patch")]
+    pub directive: Option<IgnoredAny>,
 }
 
 impl PodClaim {

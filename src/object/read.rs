@@ -28,6 +28,25 @@ impl Unreadable {
         Self { field: FieldPath::default(), cause: cause.into() }
     }
 
+    /// Finds the field at which reading a `T` failed. Tracking the path is slow, so it takes a second pass.
+    pub(super) fn explaining<'a, T: Deserialize<'a>>(from: impl Deserializer<'a>, cause: &str) -> Self {
+        let extend = |path: FieldPath, segment: &Segment| match segment {
+            Segment::Seq { index } => path.index(*index),
+            Segment::Map { key } => path.key(key),
+            _ => path,
+        };
+        let tracked = serde_path_to_error::deserialize::<_, T>(from).err();
+        let field = tracked.map(|error| error.path().iter().fold(FieldPath::default(), extend));
+        let cause = match cause.rsplit_once("expected ") {
+            Some((found, wanted)) if wanted.starts_with("struct ") => {
+                format!("{}expected a mapping", shorten(found, 200))
+            }
+            Some((found, "i64")) => format!("{}expected a whole number", shorten(found, 200)),
+            _ => shorten(cause, 300).into_owned(),
+        };
+        Self { field: field.unwrap_or_default(), cause }
+    }
+
     /// The same error, for an object that has the unreadable one at `path`.
     pub fn below(self, path: &FieldPath) -> Self {
         Self { field: path.concat(&self.field), ..self }
@@ -53,22 +72,10 @@ pub fn parse_first<'a, T: Deserialize<'a>>(json: &'a str) -> Result<(T, &'a str)
     let mut values = serde_json::Deserializer::from_str(json).into_iter();
     let value = values.next().ok_or_else(|| Unreadable::whole("a value is missing"))?;
     value.map(|value| (value, &json[..values.byte_offset()])).map_err(|error| {
-        // Tracking the path is slow, so it is done only on a second pass over what failed.
-        let tracked = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(json));
-        let extend = |path: FieldPath, segment: &Segment| match segment {
-            Segment::Seq { index } => path.index(*index),
-            Segment::Map { key } => path.key(key),
-            _ => path,
-        };
-        let field = tracked.err().map(|error| error.path().iter().fold(FieldPath::default(), extend));
         let text = error.to_string();
         let cause =
             text.rsplit_once(" at line ").filter(|_| error.is_data()).map_or(&*text, |(cause, _)| cause);
-        let cause = match cause.rsplit_once("expected struct ") {
-            Some((found, _)) => format!("{}expected a mapping", shorten(found, 200)),
-            None => shorten(cause, 300).into_owned(),
-        };
-        Unreadable { field: field.unwrap_or_default(), cause }
+        Unreadable::explaining::<T>(&mut serde_json::Deserializer::from_str(json), cause)
     })
 }
 

@@ -66,7 +66,7 @@ fn dra_object(object: &Object, findings: &mut Findings) {
         let problem = match stray {
             Some((form, field)) => findings
                 .at(path.join(field), format!("in {version}, {field} cannot stand beside `{form}`"))
-                .hint(format!("move it under `{form}`, or remove it")),
+                .hint(if field == "firstAvailable" { "keep one of the two".to_owned() } else { format!("move it under `{form}`, or remove it") }),
             None => findings
                 .at(path, format!("in {version}, a request needs `exactly` or `firstAvailable`"))
                 .hint("move every field but the name under `exactly`"),

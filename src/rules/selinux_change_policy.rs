@@ -6,8 +6,8 @@ use super::support::twin::{Concern, MirrorOptions, Twin, has_labelled_volume};
 use super::support::variables;
 use super::{Check, Context, Findings, Fix, Rule};
 use crate::cel::fill;
-use crate::field::{Edit, FieldPath};
-use crate::object::{Pod, WORKLOADS, visit_mappings};
+use crate::field::{Edit, FieldPath, Step};
+use crate::object::{CUSTOM_WORKLOADS, Object, Pod, WORKLOADS, visit_mappings};
 use crate::policy::{CHANGE_POLICY_LABEL, ChangePolicy, Mode, Named, Policy};
 use crate::request::Surface;
 
@@ -83,8 +83,7 @@ fn misplaced(pod: &Pod, context: &Context, findings: &mut Findings) {
     let is_built_in = WORKLOADS.iter().any(|workload| workload.serves(&object.gvk));
     let (proper, mut strays) = (pod.change_policy_path(), Vec::<(FieldPath, Option<ChangePolicy>)>::new());
     visit_mappings(object.document(), &mut |map, path, _| {
-        let is_ours = is_built_in || path.steps().starts_with(pod.path.steps());
-        let named = map.iter().filter(|(key, _)| is_ours && key.eq_ignore_ascii_case(FIELD));
+        let named = map.iter().filter(|(key, _)| key.eq_ignore_ascii_case(FIELD) && (is_built_in || belongs_to(pod, object, path)));
         strays.extend(named.map(|(key, value)| (path.clone().key(key), value.as_str().and_then(ignoring_case))));
     });
     let is_unanimous = strays.iter().all(|(_, value)| value.is_some() && Some(value) == strays.first().map(|(_, first)| first));
@@ -105,6 +104,15 @@ fn misplaced(pod: &Pod, context: &Context, findings: &mut Findings) {
         };
         findings.at(path.clone(), "Kubernetes knows no such field, and refuses or drops it").hint(format!("write it as {proper}")).fix(fix);
     }
+}
+
+/// Whether a mapping in a custom resource is one of Kubernetes' own types, in this pod spec. Anywhere else
+/// the field may be just what the resource's schema asks for.
+fn belongs_to(pod: &Pod, object: &Object, mapping: &FieldPath) -> bool {
+    let is_named_as_one = pod.path.split_key().is_some_and(|(parent, key)| key == "podSpec" || (key == "spec" && !parent.steps().is_empty()));
+    let is_pod_spec = is_named_as_one || CUSTOM_WORKLOADS.iter().any(|known| known.serves(&object.gvk));
+    let is_part = |step: &Step| matches!(step, Step::Key(key) if ["securityContext", "containers", "initContainers"].contains(&&**key));
+    is_pod_spec && mapping.steps().strip_prefix(pod.path.steps()).is_some_and(|below| below.first().is_none_or(is_part))
 }
 
 /// The API server refuses a bad value and the field on a Windows pod before any policy runs.

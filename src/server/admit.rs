@@ -112,7 +112,7 @@ fn on_unreadable(
         Mode::Audit => Outcome::Audit,
         Mode::Warn => Outcome::Warn,
         // It must still be possible to mend it, and to take its finalizers off.
-        Mode::Enforce if review.was_unreadable() => Outcome::Warn,
+        Mode::Enforce if review.is_past_refusing() => Outcome::Warn,
         Mode::Enforce => Outcome::Deny,
     };
     Some((outcome, error))

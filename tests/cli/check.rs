@@ -160,6 +160,20 @@ fn a_broken_document_hides_no_other_and_bad_input_names_its_place() {
             .to_string(),
             "cannot read this RayCluster: spec.head.hostUsers",
         ),
+        (
+            object(
+                "serving.kserve.io/v1beta1",
+                "InferenceService",
+                "a",
+                json!({"predictor": {"model": {"resources": {"claims": ["gpu"]}}}}),
+            )
+            .to_string(),
+            "spec.predictor.model.resources.claims[0]",
+        ),
+        (
+            example("surging-deployment.yaml").replace("replicas: 3", "replicas: '3'"),
+            "expected a whole number",
+        ),
         ("a: [-]\nb: [\n".to_owned(), "<stdin>:2:"),
         ("a: 1\nb:\u{a0}2\nc: 3\n".to_owned(), "no-break space"),
         ("a: *missing".to_owned(), "<stdin>:1:4"),
@@ -202,8 +216,8 @@ fn walks_a_folder_as_git_sees_it_and_counts_what_it_skips() {
         folder.write("alerts.yaml", format!("a: |\n  {{{{ {action} }}}}\n b: c\n"));
         folder.run("check .").exits(2).says("alerts.yaml:3");
     }
-    folder.write("alerts.yaml", "a: '{{ .Values.a }}'\nb: 1\nc: 2\nbroken: [\n");
-    folder.run("check .").exits(2).says("alerts.yaml:4");
+    folder.write("alerts.yaml", "a: '{{ .Values.a }}'\nbroken: [\n");
+    folder.run("check .").exits(2).says("alerts.yaml:2");
 }
 
 #[test]
@@ -264,6 +278,14 @@ fn a_waiver_needs_a_known_rule_and_a_reason_and_counts_in_files_alone() {
     check(waived("one-device-path", " ")).exits(2).says("needs a reason");
     check(waived("one-device", "a trial")).exits(2).says("did you mean \"one-device-path\"");
     check(review(&waived("one-device-path", "a trial"))).exits(1);
+}
+
+#[test]
+fn a_saved_status_write_is_not_judged() {
+    let write = review(&workload("Deployment", "a", mixed()));
+    Folder::new().pipe("check -", write.to_string()).exits(1);
+    let of_status = merged(write, json!({"request": {"subResource": "status"}}));
+    Folder::new().pipe("check - --fail-on warn", of_status.to_string()).exits(0);
 }
 
 #[test]

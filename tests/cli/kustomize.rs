@@ -1,6 +1,6 @@
 //! Checking and fixing the sources of a kustomize build.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::check::example;
 use crate::support::objects::*;
@@ -17,6 +17,18 @@ fn a_listed_patch_is_not_judged_for_what_it_lacks() {
         json!([{"path": "patches/gpu.yaml"}, {"path": "patches/any.yaml", "target": {"kind": "Deployment"}}]);
     folder.write("kustomization.yaml", json!({"patches": patches}).to_string());
     folder.run("check patches --fail-on warn").exits(0);
+    folder.write("patches/any.yaml", "apiVersion: v1\nkind: Deployment\nmetadata: {name: any}\n");
+    folder.run("check patches --fail-on warn").exits(0);
+    folder.write("patches/any.yaml", "spec: [\n");
+    folder.run("check patches").exits(2).says("not valid YAML");
+}
+
+#[test]
+fn what_a_patch_deletes_is_not_asked_for() {
+    let container = json!({"name": "main", "resources": {"limits": {GPU: 1}}, "volumeMounts": [{"mountPath": "/data", "$patch": "delete"}]});
+    let patch =
+        pod("a", json!({"containers": [container], "resourceClaims": [{"name": "gpu", "$patch": "delete"}]}));
+    Folder::new().pipe("check - --fail-on warn", patch.to_string()).exits(0);
 }
 
 #[test]
@@ -69,22 +81,32 @@ fn says_when_a_kustomization_moves_objects_under_a_namespaces_labels() {
 }
 
 #[test]
-fn fix_leaves_what_a_replacement_reads_or_writes() {
+fn fix_leaves_what_a_kustomization_refers_to() {
     let (claim, class) = (example("v1beta1-claim.yaml"), "spec.devices.requests.0.deviceClassName");
     let into = |kind: &str, field: &str| json!({"source": {"kind": "ConfigMap", "fieldPath": "data.a"}, "targets": [{"select": {"kind": kind}, "fieldPaths": [field]}]});
-    for (replacement, is_left) in [
-        (into("ResourceClaim", class), true),
-        (json!({"source": {"kind": "ResourceClaim", "fieldPath": class}}), true),
-        (json!({"path": "more.yaml"}), true),
-        (into("ResourceClaim", "metadata.name"), false),
-        (into("Pod", "spec.containers.0.resources.requests.cpu"), false),
+    let replacing = |replacement: Value| json!({"replacements": [replacement]});
+    for (kustomization, is_left) in [
+        (replacing(into("ResourceClaim", class)), true),
+        (replacing(json!({"source": {"kind": "ResourceClaim", "fieldPath": class}})), true),
+        (replacing(json!({"path": "more.yaml"})), true),
+        (replacing(into("ResourceClaim", "metadata.name")), false),
+        (replacing(into("Pod", "spec.containers.0.resources.requests.cpu")), false),
+        (
+            json!({"vars": [{"objref": {"apiVersion": "resource.k8s.io/v1beta1", "kind": "ResourceClaim"}}]}),
+            true,
+        ),
+        (json!({"vars": [{"objref": {"apiVersion": "example.com/v1beta1", "kind": "Other"}}]}), false),
+        (json!({"configurations": ["names.yaml"]}), true),
+        (json!({"transformers": ["kind: PatchTransformer\npath: more.yaml"]}), true),
+        (json!({"transformers": ["kind: LabelTransformer"]}), false),
     ] {
         let folder = Folder::new();
         folder.write("a.yaml", &claim);
         folder.write("more.yaml", json!([into("ResourceClaim", class)]).to_string());
-        folder.write("kustomization.yaml", json!({"replacements": [replacement]}).to_string());
+        folder.write("names.yaml", "nameReference: [{kind: ResourceClaim, version: v1beta1}]");
+        folder.write("kustomization.yaml", kustomization.to_string());
         folder.run("fix .").exits(is_left.into());
-        assert_eq!(folder.read("a.yaml") == claim, is_left, "{replacement}");
+        assert_eq!(folder.read("a.yaml") == claim, is_left, "{kustomization}");
     }
 }
 

@@ -147,7 +147,15 @@ fn an_object_that_cannot_be_read_is_answered_by_the_mode() {
             why,
         );
         assert_eq!(dry_run.review("/validate", &bad)["allowed"], true);
-        for (old, is_allowed) in [(&good["request"]["object"], false), (&object, !object.is_null())] {
+        let going = json!({"metadata": {"deletionTimestamp": "2026-01-01T00:00:00Z"}});
+        let mended = json!({"request": {"operation": "UPDATE", "oldObject": object, "object": workload("Deployment", "a", mixed())}});
+        assert_eq!(
+            enforcing.review("/validate", &merged(good.clone(), mended))["allowed"],
+            !object.is_null()
+        );
+        for (old, is_allowed) in
+            [(&good["request"]["object"], false), (&going, true), (&object, !object.is_null())]
+        {
             let update = merged(bad.clone(), json!({"request": {"operation": "UPDATE", "oldObject": old}}));
             assert_eq!(enforcing.review("/validate", &update)["allowed"], is_allowed, "{why}");
         }

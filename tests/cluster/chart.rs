@@ -48,7 +48,7 @@ fn its_webhook_configurations_are_those_of_export() {
     for values in [
         json!({}),
         everything(),
-        json!({"mode": "audit"}),
+        json!({"mode": "audit", "policy": null, "webhook": {"annotations": null}}),
         json!({"mode": "disabled"}),
         json!({"mode": "warn", "policy": {"mode": "disabled"}}),
         json!({"policy": {"mode": "audit", "devices": devices, "exempt": exempt}, "webhook": {"failurePolicy": "Ignore", "customResources": ["a.b.io"]}}),

@@ -27,7 +27,7 @@ metadata:
 {{- if eq .Release.Namespace "default" }}
 {{- fail "devicegate exempts its own namespace, so it cannot go into default; pass --namespace devicegate --create-namespace" }}
 {{- end }}
-{{- $policy := deepCopy .Values.policy }}
+{{- $policy := .Values.policy | default dict | deepCopy }}
 {{- $exempt := $policy.exempt | default dict }}
 {{- $_ := set $exempt "namespaces" (append ($exempt.namespaces | default list) .Release.Namespace | uniq) }}
 {{- $_ = set $policy "exempt" $exempt }}

@@ -101,7 +101,7 @@ test holds the two together.
 
 {{- define "devicegate.configurationMetadata" -}}
 {{ include "devicegate.clusterMetadata" (list . "devicegate") }}
-{{- $annotations := merge (dict "devicegate.io/certificates" .Values.certificates.source) .Values.webhook.annotations }}
+{{- $annotations := merge (dict "devicegate.io/certificates" .Values.certificates.source) (.Values.webhook.annotations | default dict) }}
 {{- if eq .Values.certificates.source "certManager" }}
 {{- $_ := set $annotations "cert-manager.io/inject-ca-from" (printf "%s/devicegate" .Release.Namespace) }}
 {{- end }}

@@ -1,11 +1,12 @@
 {{- /* What the values schema cannot say. A policy that does not load would stop the next pod from starting. */}}
-{{- range .Values.policy.exceptions }}
+{{- $policy := .Values.policy | default dict }}
+{{- range $policy.exceptions }}
 {{- if and .expires (ne (toDate "2006-01-02" .expires | date "2006-01-02") .expires) }}
 {{- fail (printf "policy.exceptions: there is no day %s; write year, month and day" .expires) }}
 {{- end }}
 {{- end }}
 {{- $listed := dict }}
-{{- range $kind, $names := .Values.policy.devices }}
+{{- range $kind, $names := $policy.devices }}
 {{- range $column := list "resources" "classes" }}
 {{- range get $names $column | default list }}
 {{- $other := get $listed (print $column " " .) | default $kind }}

@@ -85,6 +85,7 @@ impl<'a> Devices<'a> {
     pub fn of_claim(self, claim: &PodClaim) -> Kinds {
         let is_generated = |name| self.facts.is_compute_domain_template(self.namespace, name);
         let resolved = match self.resolve(claim) {
+            _ if claim.directive.is_some() => Kinds::NONE,
             Some(found) => self.of_asks(&found.asks),
             None if claim.template_name().is_some_and(is_generated) => DeviceKind::Interconnect.into(),
             None => Kinds::UNKNOWN,

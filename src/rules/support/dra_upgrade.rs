@@ -49,7 +49,12 @@ fn old_request(path: FieldPath, request: &Map<String, Value>) -> Option<OldReque
     };
     if let Some(form) = ["exactly", "firstAvailable"].into_iter().find(is_set) {
         // v1beta1 prints an empty deviceClassName beside firstAvailable.
-        let (field, edits) = match EXACT_FIELDS.into_iter().find(is_set) {
+        let (field, edits) = match EXACT_FIELDS
+            .into_iter()
+            .chain(["firstAvailable"])
+            .filter(|key| *key != form)
+            .find(is_set)
+        {
             Some(field) => (field, Err(format!("it is not clear what {field} means beside `{form}`"))),
             None => {
                 (EXACT_FIELDS.into_iter().find(|key| request.contains_key(*key))?, Ok(remove(&EXACT_FIELDS)))

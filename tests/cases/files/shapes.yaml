@@ -81,6 +81,44 @@ cases:
       metadata: {name: a}
       spec: {seLinuxChangePolicy: Recursive, pod: {containers: [{name: c, image: i}]}}
     expect: {outcome: allow}
+  - name: both exactly and firstAvailable
+    object:
+      apiVersion: resource.k8s.io/v1
+      kind: ResourceClaim
+      metadata: {name: a}
+      spec: {devices: {requests: [{name: a, exactly: {deviceClassName: c}, firstAvailable: [{name: b, deviceClassName: c}]}]}}
+    expect: {outcome: deny, rules: [dra-legacy-fields], message: keep one of the two}
+  - name: a pod spec within a pod spec, each with its policy
+    object:
+      apiVersion: serving.kserve.io/v1beta1
+      kind: InferenceService
+      metadata: {name: a}
+      spec:
+        predictor:
+          securityContext: {seLinuxChangePolicy: Recursive}
+          workerSpec: {securityContext: {seLinuxChangePolicy: Recursive}}
+    expect: {outcome: allow}
+  - name: a policy on a container of a known custom resource
+    object:
+      apiVersion: serving.kserve.io/v1beta1
+      kind: InferenceService
+      metadata: {name: a}
+      spec: {predictor: {containers: [{name: c, securityContext: {seLinuxChangePolicy: Recursive}}]}}
+    expect: {outcome: deny, rules: [selinux-change-policy]}
+  - name: a policy beside containers, in what may be no pod spec
+    object:
+      apiVersion: example.com/v1
+      kind: Database
+      metadata: {name: a}
+      spec: {containers: [], seLinuxChangePolicy: Recursive, podSecurityContext: {seLinuxChangePolicy: Recursive}}
+    expect: {outcome: allow}
+  - name: a policy in a template of any custom resource
+    object:
+      apiVersion: example.com/v1
+      kind: Database
+      metadata: {name: a}
+      spec: {template: {spec: {containers: [], seLinuxChangePolicy: Recursive}}}
+    expect: {outcome: deny, rules: [selinux-change-policy]}
   - name: a case needs no image
     object:
       apiVersion: apps/v1

@@ -44,7 +44,9 @@ impl Patch {
             }
             Step::Index(_) => false,
         };
-        is_target && edit.path().steps().iter().any(is_about)
+        let moved = if let Edit::Nest(_, keys) = edit { &keys[..] } else { &[] };
+        let moved = Vec::from_iter(moved.iter().map(|key| Step::Key(key.clone().into())));
+        is_target && edit.path().steps().iter().chain(&moved).any(is_about)
     }
 }
 

@@ -74,7 +74,12 @@ fn claim_reference_follows_each_link() {
 
     let full = claim(json!({"reservedFor": vec![json!({"resource": "podgroups"}); 256]}));
     finds(&[full.clone(), user(None)], &["which is the limit"]);
-    finds(&[full, user(Some("node"))], &[]);
+    finds(&[full.clone(), user(Some("node"))], &[]);
+    finds(&[full, workload("Job", "j", by_claim("c"))], &[]);
+    let broken = dra("v1", "ResourceClaim", "c", "x");
+    let owners = json!([{"apiVersion": "v1", "kind": "Pod", "name": "p", "controller": true}]);
+    finds(std::slice::from_ref(&broken), &["there is no DeviceClass"]);
+    finds(&[merged(broken, json!({"metadata": {"ownerReferences": owners}}))], &[]);
 }
 
 #[test]
@@ -97,6 +102,18 @@ fn claim_health_tells_each_state_from_a_healthy_one() {
         &["is reserved for pod"],
     );
     finds(&[holding("device-9", "u"), running.clone()], &["no ResourceSlice lists"]);
+    finds(&[claim(json!({"reservedFor": [{"resource": "podgroups", "name": "p"}]}))], &[]);
+    for (selector, said) in [
+        (json!({"driver": "gpu.nvidia.com", "device": "device-0"}), &["does not tolerate"][..]),
+        (json!({"device": "device-1"}), &[]),
+        (json!({"device": "node"}), &[]),
+    ] {
+        let spec = json!({"deviceSelector": selector, "taint": {"key": "sick", "effect": "NoExecute"}});
+        finds(
+            &[healthy.clone(), running.clone(), object("resource.k8s.io/v1", "DeviceTaintRule", "t", spec)],
+            said,
+        );
+    }
 
     let newer = |devices: Value| {
         merged(
@@ -142,6 +159,14 @@ fn a_rollout_is_stuck_only_when_no_old_pod_may_go_and_no_new_one_can_start() {
     finds(&[rolling(3, "exceeded quota: gpus")], &["stuck now"]);
     finds(&[rolling(4, "exceeded quota: gpus")], &[]);
     finds(&[rolling(3, "something else")], &[]);
+    let other_condition = json!([{"type": "Progressing", "message": "exceeded quota"}]);
+    for status in [
+        json!({"updatedReplicas": 3}),
+        json!({"availableReplicas": 0}),
+        json!({"conditions": other_condition}),
+    ] {
+        finds(&[merged(rolling(3, "exceeded quota: gpus"), json!({"status": status}))], &[]);
+    }
 
     let status = json!({"desiredNumberScheduled": 2, "updatedNumberScheduled": 1});
     let daemons = merged(
@@ -153,7 +178,11 @@ fn a_rollout_is_stuck_only_when_no_old_pod_may_go_and_no_new_one_can_start() {
         pod("a-1", asking(&[GPU], &[])),
         json!({"metadata": {"ownerReferences": owners}, "status": {"conditions": [{"reason": "Unschedulable"}]}}),
     );
-    finds(&[daemons.clone(), waiting], &["stuck now"]);
+    finds(&[daemons.clone(), waiting.clone()], &["stuck now"]);
+    finds(
+        &[merged(daemons.clone(), json!({"status": {"updatedNumberScheduled": 2}})), waiting],
+        &["can stick"],
+    );
     finds(&[daemons], &["can stick"]);
 }
 

@@ -113,10 +113,13 @@ fn fix_leaves_what_a_kustomization_refers_to() {
 #[test]
 fn fix_leaves_what_a_kustomization_patches_and_writes_nothing_in_a_dry_run() {
     let (claim, surging) = (example("v1beta1-claim.yaml"), example("surging-deployment.yaml"));
+    let misplaced =
+        pod("a", merged(asking(&[], &[]), json!({"seLinuxChangePolicy": "Recursive"}))).to_string();
     let by_target = "{target: {version: v1beta1, kind: ResourceClaim}, patch: '[{op: replace, path: /spec/devices/requests/0/count, value: 8}]'}";
     for (base, patch, is_left) in [
         (&claim, by_target, true),
         (&surging, by_target, false),
+        (&misplaced, "{target: {kind: Pod}, patch: '[{op: remove, path: /spec/seLinuxChangePolicy}]'}", true),
         (
             &surging,
             "{patch: '{kind: Deployment, metadata: {name: llm}, spec: {strategy: {type: Recreate}}}'}",

@@ -5,6 +5,7 @@
 mod support;
 
 mod audit;
+mod boundaries;
 mod cases;
 mod certificates;
 mod check;

@@ -199,3 +199,34 @@ fn an_old_version_is_refused_for_a_changed_spec_however_it_is_written() {
     let going = merged(changed.clone(), json!({"metadata": {"deletionTimestamp": "2026-01-01T00:00:00Z"}}));
     assert_eq!([claim, changed, going].map(update), [0, 1, 0]);
 }
+
+#[test]
+fn a_volume_is_shared_through_the_claims_that_are_bound_to_it() {
+    let [volume_of_a, _] = volume("default", "a", "labels", "disk");
+    let [volume_of_b, claim_b] = volume("default", "b", "labels", "disk");
+    let users = [pod("b", mounting("b", &["s0:c1"], None)), pod("a", mounting("a", &["s0:c2"], None))];
+    let with = |claim: Value| {
+        let storage = [csi_driver("labels", true), volume_of_a.clone(), volume_of_b.clone(), claim];
+        outcome("selinux-volume-conflict", &[&storage[..], &users].concat())
+    };
+    // The volume still names its last claim, which has been made anew and bound elsewhere.
+    let rebound = merged(claim_b.clone(), json!({"spec": {"volumeName": "another"}}));
+    assert_eq!([with(claim_b), with(rebound)], ["deny", "allow"]);
+}
+
+#[test]
+fn a_custom_resources_field_is_misplaced_only_in_what_is_named_as_a_pod_spec() {
+    let under = |key: &str| {
+        let spec = json!({key: {"containers": [], "seLinuxChangePolicy": "Recursive"}});
+        outcome("selinux-change-policy", &[object("example.com/v1", "App", "a", spec)])
+    };
+    assert_eq!(["podSpec", "spec", "values"].map(under), ["deny", "deny", "allow"]);
+}
+
+#[test]
+fn mount_option_before_1_37_is_refused_in_files_alone() {
+    let (folder, explicit) = (Folder::new(), pod("a", mounting("data", &[""], Some("MountOption"))));
+    folder.policy(&json!({"kubernetesVersion": "1.36"}));
+    let check = |object: Value| folder.pipe("check - --policy policy.yaml", object.to_string()).code;
+    assert_eq!([check(explicit.clone()), check(review(&explicit))], [1, 0]);
+}

@@ -144,7 +144,7 @@ fn looks_up_once_what_the_view_lacks_and_gives_up_in_time() {
     let api = MockApi::start(move |call, _| match call.query.is_empty() {
         true if call.path.ends_with("/nic") => Reply::Events(Vec::new()),
         true => call.answer_from(&unlisted),
-        false => call.answer_from(&[]),
+        false => call.answer_from(&[disabled("known")]),
     });
     let server = serve(&api);
     assert!(!is_allowed(&server, "default", asking(&[GPU], &["rdma"])));
@@ -153,6 +153,7 @@ fn looks_up_once_what_the_view_lacks_and_gives_up_in_time() {
         (1, 1)
     );
     assert!(is_allowed(&server, "new", mixed()));
+    assert!(is_allowed(&server, "known", mixed()) && api.calls_to("/namespaces/known").is_empty());
     assert!(is_allowed(&server, "default", asking(&[GPU], &["nic"])));
 }
 
@@ -165,9 +166,11 @@ fn a_misspelt_label_draws_a_warning_but_not_in_a_dry_run() {
             .clone()
     };
     assert_contains(text(&warnings("")[0]), r#"did you mean "disabled"?"#);
-    let fixed = Folder::new();
+    let (fixed, exempting) = (Folder::new(), Folder::new());
+    assert_eq!(serve(&api).review("/mutate", &review(&pod("a", asking(&[], &[]))))["warnings"], Value::Null);
     for flags in [
         "--mode audit".to_owned(),
+        format!("--policy {}", exempting.policy(&json!({"exempt": {"namespaces": ["default"]}}))),
         format!("--policy {}", fixed.policy(&json!({"namespaceOverrides": false}))),
     ] {
         assert_eq!(warnings(&flags), Value::Null);

@@ -35,9 +35,9 @@ fn facts_and_audit(kubeconfig: &str, nodes: usize, size: Size) {
     );
 
     // The captured pod, with the specs that make the rules look things up.
-    let (_, sample) = crate::server::captured()
+    let (_, sample, _) = crate::server::captured()
         .into_iter()
-        .find(|(_, review)| {
+        .find(|(_, review, _)| {
             review["request"]["name"] != ""
                 && review["request"]["kind"]["kind"] == "Pod"
                 && review["request"]["operation"] == "CREATE"

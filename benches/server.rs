@@ -12,17 +12,20 @@ use crate::support::program::{Output, Process};
 use crate::support::server::Server;
 use crate::support::{items, repository, text, wait_until};
 
-/// What a real API server sent, each with the route that it would go to.
-pub fn captured() -> Vec<(&'static str, Value)> {
+/// What a real API server sent, each with the route that it would go to. The text has its keys in their
+/// order and no indentation, as on the wire.
+pub fn captured() -> Vec<(&'static str, Value, String)> {
     let read = |file: std::io::Result<std::fs::DirEntry>| {
-        serde_json::from_slice::<Value>(&std::fs::read(file.unwrap().path()).unwrap()).unwrap()
+        let indented = std::fs::read_to_string(file.unwrap().path()).unwrap();
+        let body: String = indented.lines().map(|line| line.trim().replacen("\": ", "\":", 1)).collect();
+        let review: Value = serde_json::from_str(&body).unwrap();
+        (
+            if review["request"]["kind"]["kind"] == "Deployment" { "/mutate" } else { "/validate" },
+            review,
+            body,
+        )
     };
-    let reviews = std::fs::read_dir(repository("tests/reviews")).unwrap().map(read);
-    reviews
-        .map(|review| {
-            (if review["request"]["kind"]["kind"] == "Deployment" { "/mutate" } else { "/validate" }, review)
-        })
-        .collect()
+    std::fs::read_dir(repository("tests/reviews")).unwrap().map(read).collect()
 }
 
 /// The decision, the rules that spoke and the patch.
@@ -57,7 +60,8 @@ pub fn beside_opa(size: Size) {
         "  OPA {}",
         Output::of(server.folder.command("opa").arg("version"), b"").stdout.lines().next().unwrap()
     );
-    for (route, review) in reviews.iter().flat_map(|(_, review)| [("/validate", review), ("/mutate", review)])
+    for (route, review) in
+        reviews.iter().flat_map(|(_, review, _)| [("/validate", review), ("/mutate", review)])
     {
         let theirs = server
             .client
@@ -70,11 +74,10 @@ pub fn beside_opa(size: Size) {
 
     // Taking turns spreads the machine's moods over all three.
     let [mut floor, mut ours, mut theirs] = [(); 3].map(|()| Load::default());
-    for (route, review) in reviews.iter().cycle().take(reviews.len() * size.of(3)) {
-        let body = review.to_string();
-        floor.add(&server.process, &server.url("/floor"), &body, size.of(8000));
-        ours.add(&server.process, &server.url(route), &body, size.of(8000));
-        theirs.add(&opa, &opa_url(route), &body, size.of(800));
+    for (route, _, body) in reviews.iter().cycle().take(reviews.len() * size.of(3)) {
+        floor.add(&server.process, &server.url("/floor"), body, size.of(8000));
+        ours.add(&server.process, &server.url(route), body, size.of(8000));
+        theirs.add(&opa, &opa_url(route), body, size.of(800));
     }
     for (name, load, process) in [
         ("floor", &mut floor, &server.process),

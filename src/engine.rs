@@ -163,7 +163,7 @@ impl Engine<'_> {
             let fails = |old| !self.run(rule, &Request { object: &old, ..*request }).is_empty();
             request.old_json.is_some() && request.old_object().is_none_or(fails)
         };
-        if request.is_controller_made() && !self.policy.enforces_controller_made() {
+        if request.user.makes_as_controller(&request.object.gvk) && !self.policy.enforces_controller_made() {
             Mode::Audit
         } else if request.is_being_deleted() || (is_guarded && failed_before()) {
             Mode::Warn

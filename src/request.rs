@@ -63,6 +63,11 @@ impl User {
             || CONTROL_PLANE_PREFIXES.iter().any(|prefix| self.username.starts_with(prefix))
     }
 
+    /// Whether an object of this kind, from this user, is one that a controller makes from a workload.
+    pub fn makes_as_controller(&self, gvk: &Gvk) -> bool {
+        self.is_control_plane() && CONTROLLER_MADE.iter().any(|(group, kind)| gvk.is(group, kind))
+    }
+
     pub fn is_service_account(&self) -> bool {
         self.username.starts_with(SERVICE_ACCOUNT_PREFIX)
     }
@@ -100,10 +105,5 @@ impl<'a> Request<'a> {
 
     pub fn old_object(&self) -> Option<Object<'a>> {
         Object::read(self.object.gvk.clone(), self.old_json?).ok()
-    }
-
-    pub fn is_controller_made(&self) -> bool {
-        self.user.is_control_plane()
-            && CONTROLLER_MADE.iter().any(|(group, kind)| self.object.gvk.is(group, kind))
     }
 }

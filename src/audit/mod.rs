@@ -12,7 +12,7 @@ use hyper::StatusCode;
 use jiff::Timestamp;
 
 use crate::cluster::{ApiError, Client, Scope};
-use crate::facts::{Fact, Facts, Topic};
+use crate::facts::{Facts, Topic};
 use crate::object::{Gvk, Object, Resource, Unreadable, dra};
 use crate::policy::Policy;
 use crate::report::summary::Summary;
@@ -122,7 +122,7 @@ impl Run<'_> {
         let is_pod = object.gvk.is("", "Pod");
         self.facts.learn_if_consulted(RULES.iter().flat_map(|rule| rule.consults), &object);
         if is_pod || object.pods.is_empty() {
-            Fact::of(&object)?.into_iter().for_each(|fact| self.facts.learn(fact));
+            self.facts.learn_from(&object)?;
         }
         self.verdicts.note(&object, self.facts.known());
         if dra::CLAIMS.serves(&object.gvk) {

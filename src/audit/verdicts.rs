@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use jiff::Timestamp;
 
 use crate::engine::{Engine, Finding, Outcome};
-use crate::facts::{Fact, Facts, Known};
+use crate::facts::{Facts, Known};
 use crate::object::{Object, ObjectRef, WORKLOADS};
 use crate::policy::{KubernetesVersion, Policy};
 use crate::report::summary::{Affected, Answers};
@@ -73,7 +73,7 @@ impl<'a> Verdicts<'a> {
     /// Remembers what the verdicts on other objects will need of this one.
     pub fn note(&mut self, object: &Object, facts: Known) {
         if object.gvk.is("", "Namespace") {
-            Fact::of(object).into_iter().flatten().for_each(|fact| self.namespaces.learn(fact));
+            let _ = self.namespaces.learn_from(object);
             self.notices.extend(
                 Engine { policy: self.policy, facts, now: self.now }.label_notices(object.meta.name()),
             );
@@ -109,7 +109,7 @@ impl<'a> Verdicts<'a> {
             self.one_replica.push(object.reference());
         }
         self.enforced.add(object, decision.findings);
-        if WORKLOADS.iter().any(|workload| workload.serves(&object.gvk)) {
+        if object.gvk.is_among(&WORKLOADS) {
             let mirror = Engine { facts: self.namespaces.known(), ..enforced };
             self.mirrored
                 .add(object, mirror.decide_by(&request, |rule| rule.twin.is_some() && chosen(rule)).findings);

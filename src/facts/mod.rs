@@ -16,7 +16,7 @@ pub use known::{Known, Lookup};
 pub use pod::{PodFact, mount_labels, workload_name};
 
 use crate::object::dra::SliceSpec;
-use crate::object::{Object, Resource};
+use crate::object::{Object, Resource, Unreadable};
 use fact::Body;
 use table::{Index, Table};
 use volume::VolumeFact;
@@ -105,6 +105,11 @@ impl Facts {
             Body::ComputeDomain(template) => self.compute_domains.all.insert(namespace, name, template),
         }
         self.index(topic, namespace, name, true);
+    }
+
+    /// Adds what the object tells, if anything.
+    pub fn learn_from(&mut self, object: &Object) -> Result<(), Unreadable> {
+        Fact::of(object).map(|fact| fact.into_iter().for_each(|fact| self.learn(fact)))
     }
 
     pub fn forget(&mut self, topic: Topic, namespace: &str, name: &str) {

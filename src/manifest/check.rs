@@ -121,14 +121,13 @@ impl<'a> Checker<'a> {
     fn notices(&self, object: &Object) -> Vec<String> {
         if object.gvk.is("", "Namespace") {
             let mut facts = Facts::default();
-            Fact::of(object).into_iter().flatten().for_each(|fact| facts.learn(fact));
+            let _ = facts.learn_from(object);
             return Engine { policy: self.policy, facts: facts.known(), now: self.now }
                 .label_notices(object.meta.name());
         }
         let has_strays = object.pods.iter().all(|pod| pod.containers().next().is_none())
             && object.json().contains("\"containers\":[{");
-        let is_misplaced =
-            has_strays && !object.partial && WORKLOADS.iter().any(|workload| workload.serves(&object.gvk));
+        let is_misplaced = has_strays && !object.partial && object.gvk.is_among(&WORKLOADS);
         Vec::from_iter(is_misplaced.then(|| {
             format!("this {} has containers, but not in its pod spec; check the indentation", object.gvk.kind)
         }))

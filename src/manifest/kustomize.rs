@@ -36,17 +36,16 @@ impl Patch {
     pub fn depends_on(&self, object: &Object, edit: &Edit) -> bool {
         let is_target = (!self.names_its_kind || self.text.contains(&object.gvk.kind))
             && (!self.names_its_object || self.text.contains(object.meta.name()));
-        let is_about = |step: &Step| match step {
-            Step::Key(key) if key == "apiVersion" => self.text.contains(&object.gvk.version),
-            Step::Key(key) => {
-                ["strategy", "requests", "basic", "source", "seLinuxChangePolicy"].contains(&&**key)
-                    && self.text.contains(&**key)
-            }
-            Step::Index(_) => false,
+        let is_about = |key: &str| match key {
+            "apiVersion" => self.text.contains(&object.gvk.version),
+            "strategy" | "requests" | "basic" | "source" | "seLinuxChangePolicy" => self.text.contains(key),
+            _ => false,
         };
+        let mut steps = edit.path().steps().iter();
         let moved = if let Edit::Nest(_, keys) = edit { &keys[..] } else { &[] };
-        let moved = Vec::from_iter(moved.iter().map(|key| Step::Key(key.clone().into())));
-        is_target && edit.path().steps().iter().chain(&moved).any(is_about)
+        is_target
+            && (steps.any(|step| matches!(step, Step::Key(key) if is_about(key)))
+                || moved.iter().any(|key| is_about(key)))
     }
 }
 
@@ -161,7 +160,7 @@ fn replaced_places(replacement: &Node) -> Vec<Patch> {
 pub fn looks_like_patch(object: &Object) -> bool {
     let needs_selector = object.gvk.group == "apps";
     let lacks_selector = || object.document().pointer("/spec/selector").is_none();
-    WORKLOADS.iter().any(|workload| workload.serves(&object.gvk))
+    object.gvk.is_among(&WORKLOADS)
         && object.pods.iter().any(|pod| {
             pod.containers().any(|container| container.get().repository().is_empty())
                 || (needs_selector && pod.labels.iter().next().is_none() && lacks_selector())

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::Manifest;
-use crate::facts::{Fact, Facts, Topic};
+use crate::facts::{Facts, Topic};
 use crate::object::Object;
 use crate::policy::{MODE_LABEL, Mode, Named, Policy};
 use crate::report::{File, Owners};
@@ -50,7 +50,8 @@ impl Surroundings {
                 continue;
             }
             surroundings.facts.learn_if_consulted(RULES.iter().flat_map(|rule| rule.consults), object);
-            fact_of(object).into_iter().for_each(|fact| surroundings.facts.learn(fact));
+            // One that cannot be read is reported when it is judged.
+            let _ = surroundings.facts.learn_from(object);
             if object.pods.is_empty() {
                 definitions
                     .entry((&object.gvk.kind, &object.meta.namespace, object.meta.name()))
@@ -78,9 +79,7 @@ impl Surroundings {
         }
         for (manifest, object) in definitions.iter() {
             for place in Path::new(&manifest.file.name).ancestors() {
-                fact_of(object)
-                    .into_iter()
-                    .for_each(|fact| self.contested.entry(place.to_owned()).or_default().learn(fact));
+                let _ = self.contested.entry(place.to_owned()).or_default().learn_from(object);
             }
         }
         let other = definitions
@@ -99,8 +98,4 @@ impl Surroundings {
         let places = Path::new(&file.name).ancestors().take_while(|_| !self.contested.is_empty());
         places.filter_map(|place| self.contested.get(place)).collect()
     }
-}
-
-fn fact_of(object: &Object) -> Option<Fact> {
-    Fact::of(object).ok()?
 }

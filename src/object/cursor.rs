@@ -59,19 +59,20 @@ impl<'a> Cursor<'a> {
             return Ok(());
         }
         self.expect("{")?;
-        let mut is_last = self.take("}");
-        while !is_last {
-            self.rest
-                .trim_ascii_start()
-                .starts_with('"')
-                .then_some(())
-                .ok_or_else(|| Unreadable::whole("expected a key"))?;
+        if self.take("}") {
+            return Ok(());
+        }
+        loop {
+            if !self.rest.trim_ascii_start().starts_with('"') {
+                return Err(Unreadable::whole("expected a key"));
+            }
             let Text(key) = self.value()?;
             self.expect(":")?;
             each(&key, self).map_err(|error| error.below(&FieldPath::default().key(&key)))?;
-            is_last = !self.take(",") && self.expect("}").map(|()| true)?;
+            if !self.take(",") {
+                return self.expect("}");
+            }
         }
-        Ok(())
     }
 
     pub fn is_at_end(&self) -> bool {

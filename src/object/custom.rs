@@ -103,11 +103,7 @@ pub fn find_pods(gvk: &Gvk, object: &Value, own_labels: &Labels) -> Result<Vec<P
         let labels = template_labels.unwrap_or_else(|| own_labels.clone());
         pods.push(Pod { path: path.clone(), labels, spec, keyed_containers, ..Pod::default() });
     });
-    errors
-        .into_iter()
-        .next()
-        .filter(|_| CUSTOM_WORKLOADS.iter().any(|known| known.serves(gvk)))
-        .map_or(Ok(pods), Err)
+    errors.into_iter().next().filter(|_| gvk.is_among(&CUSTOM_WORKLOADS)).map_or(Ok(pods), Err)
 }
 
 fn read<'a, T: Deserialize<'a>>(

@@ -20,7 +20,7 @@ pub const CORE: [Resource; 4] = [CLAIMS, TEMPLATES, CLASSES, SLICES];
 pub const MAX_RESERVATIONS: usize = 256;
 
 pub fn is_core(gvk: &Gvk) -> bool {
-    CORE.iter().any(|resource| resource.serves(gvk))
+    gvk.is_among(&CORE)
 }
 
 /// Where a claim or a template keeps the claim's spec.

@@ -24,6 +24,10 @@ impl Gvk {
     pub fn is(&self, group: &str, kind: &str) -> bool {
         self.kind == kind && self.group == group
     }
+
+    pub fn is_among(&self, resources: &[Resource]) -> bool {
+        resources.iter().any(|resource| resource.serves(self))
+    }
 }
 
 /// A kind and where the API serves it.

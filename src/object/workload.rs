@@ -52,7 +52,7 @@ type Workload = (Meta, Vec<Pod>, Option<Rollout>);
 
 /// The workload that the text starts with, and its own text. `None` for any other kind.
 pub fn read<'a>(gvk: &Gvk, json: &'a str) -> Result<Option<(Workload, &'a str)>, Unreadable> {
-    if !WORKLOADS.iter().any(|workload| workload.serves(gvk)) {
+    if !gvk.is_among(&WORKLOADS) {
         return Ok(None);
     }
     if gvk.kind == "Pod" {

@@ -80,7 +80,7 @@ fn misplaced(pod: &Pod, context: &Context, findings: &mut Findings) {
     if !["hangePolicy", "hangepolicy"].iter().any(|part| object.json().contains(part)) {
         return;
     }
-    let is_built_in = WORKLOADS.iter().any(|workload| workload.serves(&object.gvk));
+    let is_built_in = object.gvk.is_among(&WORKLOADS);
     let (proper, mut strays) = (pod.change_policy_path(), Vec::<(FieldPath, Option<ChangePolicy>)>::new());
     visit_mappings(object.document(), &mut |map, path, _| {
         let named = map.iter().filter(|(key, _)| key.eq_ignore_ascii_case(FIELD) && (is_built_in || belongs_to(pod, object, path)));
@@ -110,7 +110,7 @@ fn misplaced(pod: &Pod, context: &Context, findings: &mut Findings) {
 /// the field may be just what the resource's schema asks for.
 fn belongs_to(pod: &Pod, object: &Object, mapping: &FieldPath) -> bool {
     let is_named_as_one = pod.path.split_key().is_some_and(|(parent, key)| key == "podSpec" || (key == "spec" && !parent.steps().is_empty()));
-    let is_pod_spec = is_named_as_one || CUSTOM_WORKLOADS.iter().any(|known| known.serves(&object.gvk));
+    let is_pod_spec = is_named_as_one || object.gvk.is_among(&CUSTOM_WORKLOADS);
     let is_part = |step: &Step| matches!(step, Step::Key(key) if ["securityContext", "containers", "initContainers"].contains(&&**key));
     is_pod_spec && mapping.steps().strip_prefix(pod.path.steps()).is_some_and(|below| below.first().is_none_or(is_part))
 }

@@ -12,7 +12,7 @@ use crate::engine::{Engine, Outcome};
 use crate::facts::{Facts, Known};
 use crate::object::Unreadable;
 use crate::policy::Mode;
-use crate::request::{CONTROLLER_MADE, Surface};
+use crate::request::Surface;
 use crate::review::Review;
 use crate::text::shorten;
 
@@ -87,9 +87,7 @@ async fn judge(state: &State, phase: Phase, review: &Review<'_>, lookup_time: Du
 
 /// What controllers make comes in bursts, and is not worth a request to the API server each.
 fn is_only_recorded(state: &State, review: &Review) -> bool {
-    review.details.user.is_control_plane()
-        && CONTROLLER_MADE.iter().any(|(group, kind)| review.kind.is(group, kind))
-        && !state.policy.load().enforces_controller_made()
+    review.details.user.makes_as_controller(&review.kind) && !state.policy.load().enforces_controller_made()
 }
 
 /// An object that cannot be read is treated as one that fails an enforced check.

@@ -18,7 +18,7 @@ use crate::rules::support::twin::MirrorOptions;
 use crate::text::sha256;
 
 const POLL: Duration = Duration::from_millis(500);
-const ROUNDS_PER_HOUR: u64 = 7200;
+const ROUNDS_PER_HOUR: u64 = 3_600_000 / POLL.as_millis() as u64;
 const SECRET_POLL: Duration = Duration::from_secs(5);
 
 pub struct PolicyFile {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::cluster::{ApiError, Client, Scope, object_path};
 use crate::engine::{Engine, Outcome};
-use crate::facts::{Fact, Facts, Topic};
+use crate::facts::{Facts, Topic};
 use crate::object::{Gvk, Object, WEBHOOK_CONFIGURATIONS};
 use crate::policy::{ChangePolicy, DevicePath, Named, Policy};
 use crate::request::{Request, Surface, User};
@@ -45,9 +45,7 @@ pub async fn verify(client: &Client, policy: &Policy, namespace: &str, now: Time
     let answer = client.get(&object_path(&Topic::Namespaces.resource(), "v1", "", namespace)).await;
     let answer = answer.with_context(|| format!("cannot read namespace {namespace:?}"))?;
     let mut facts = Facts::default();
-    Fact::of(&Object::read(Gvk::new("v1", "Namespace"), str::from_utf8(&answer.body)?)?)?
-        .into_iter()
-        .for_each(|fact| facts.learn(fact));
+    facts.learn_from(&Object::read(Gvk::new("v1", "Namespace"), str::from_utf8(&answer.body)?)?)?;
     facts.set_complete(Topic::Templates, true);
     let engine = Engine { policy, facts: facts.known(), now };
     if engine.is_exempt(namespace, &User::default()) {

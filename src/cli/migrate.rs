@@ -4,6 +4,7 @@
 //! standard output.
 
 use std::io::{self, BufWriter};
+use std::mem::ManuallyDrop;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
@@ -54,7 +55,8 @@ pub fn run(flags: &Flags, policy: &Policy) -> Result<Exit> {
         &inputs.manifests,
     )
     .with_given(&given)?;
-    let setting = Setting::new(policy, &checker, &inputs, &given);
+    // The program ends with this function, so the time to free every object is saved.
+    let setting = ManuallyDrop::new(Setting::new(policy, &checker, &inputs, &given));
     let report = match flags.to {
         Route::Class => print_classes(&setting)?,
         Route::Claim if is_dry_run => show_diffs(&setting)?,

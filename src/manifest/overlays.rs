@@ -58,13 +58,14 @@ impl Overlays {
         let mut overlays = Self::default();
         let mut input_files = HashSet::new();
         let mut folders = BTreeSet::new();
+        let mut canonical_folders = HashMap::new();
         for file in files_of(inputs) {
             let name = file.path.as_deref().unwrap_or(Path::new(&file.name));
             for object in gitops::read(name, &file.source) {
                 overlays.add_gitops_object(object, true);
             }
             if let Some(opened) = &file.path
-                && let Ok(path) = opened.canonicalize()
+                && let Some(path) = canonical_file(opened, &mut canonical_folders)
             {
                 folders.extend(path.parent().map(Path::to_owned));
                 overlays
@@ -321,4 +322,21 @@ fn argo_source_files(folders: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
 fn canonical(paths: &[PathBuf]) -> Vec<PathBuf> {
     let paths = paths.iter().filter_map(|path| path.canonicalize().ok());
     paths.collect()
+}
+
+/// A file's canonical path. That takes a system call for each part of a path, so the results for the
+/// folders are kept in `folders`.
+fn canonical_file<'a>(
+    file: &'a Path,
+    folders: &mut HashMap<&'a Path, Option<PathBuf>>,
+) -> Option<PathBuf> {
+    if let (Some(folder), Some(name)) = (file.parent(), file.file_name())
+        && let Some(folder) = folders
+            .entry(folder)
+            .or_insert_with(|| folder.canonicalize().ok())
+        && !file.is_symlink()
+    {
+        return Some(folder.join(name));
+    }
+    file.canonicalize().ok()
 }

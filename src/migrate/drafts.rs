@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde_json::Value;
 
 use super::homes::Home;
@@ -58,11 +59,12 @@ impl Drafts {
         }
         for planned in moves {
             match Home::of(planned.item, setting) {
-                Ok(home) => builder.add_workload(planned, &home),
+                Ok(home) => builder.add_templates_of(planned, &home),
                 Err(obstacle) => builder.drafts.blocked.push((planned.item.id, obstacle)),
             }
         }
         let mut drafts = builder.drafts;
+        drafts.add_workloads(moves);
         for change in quotas.iter().filter(|change| !change.limits.is_empty()) {
             let edits = ObjectEdits::of(
                 change.item.manifest,
@@ -75,6 +77,20 @@ impl Drafts {
             drafts.add_to_kustomization(path, additions);
         }
         drafts
+    }
+
+    /// Adds the edits of each workload whose templates have names.
+    fn add_workloads(&mut self, moves: &[Move]) {
+        let edits: Vec<(&Item, ObjectEdits)> = moves
+            .par_iter()
+            .filter_map(|planned| {
+                let names = self.template_names.get(&planned.item.id)?;
+                Some((planned.item, workload_edits(planned, names)))
+            })
+            .collect();
+        for (item, edits) in edits {
+            self.of_item(item, Role::Workload).objects.push(edits);
+        }
     }
 
     /// A file that has workloads and quotas keeps the role of workloads, which are added first.
@@ -132,6 +148,16 @@ impl Drafts {
     }
 }
 
+fn workload_edits(planned: &Move, template_names: &[String]) -> ObjectEdits {
+    let item = planned.item;
+    let plain = planned.edits(template_names);
+    let tidy = planned.tidied(plain.clone());
+    ObjectEdits {
+        plainer_edits: (plain != tidy).then_some(plain),
+        ..ObjectEdits::of(item.manifest, tidy, vec![item.id])
+    }
+}
+
 impl<'a> Builder<'a> {
     fn learn_earlier_templates(&mut self) {
         for item in &self.setting.templates {
@@ -145,7 +171,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn add_workload(&mut self, planned: &Move<'a>, home: &Home<'a>) {
+    fn add_templates_of(&mut self, planned: &Move<'a>, home: &Home<'a>) {
         let item = planned.item;
         let mut names = Vec::new();
         for (claim, own_name) in planned.claims.iter().zip(planned.own_template_names()) {
@@ -167,16 +193,6 @@ impl<'a> Builder<'a> {
             additions.references.extend(references);
             additions.needed_by.push(item.id);
         }
-        let plain = planned.edits(&names);
-        let tidy = planned.tidied(plain.clone());
-        let edits = ObjectEdits {
-            plainer_edits: (plain != tidy).then_some(plain),
-            ..ObjectEdits::of(item.manifest, tidy, vec![item.id])
-        };
-        self.drafts
-            .of_item(item, Role::Workload)
-            .objects
-            .push(edits);
         self.drafts.template_names.insert(item.id, names);
     }
 

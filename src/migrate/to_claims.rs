@@ -45,6 +45,8 @@ pub fn to_claims<'a>(setting: &'a Setting<'a>) -> (Vec<ChangedFile>, Report) {
         match rewrite_all(&drafts, &guards, setting) {
             Ok(files) => {
                 let report = migration.report(&quotas, &drafts, files.len());
+                // The program ends soon, and freeing all these plans takes a twentieth of its time.
+                std::mem::forget((drafts, migration));
                 return (files, report);
             }
             Err(blocked) => migration.leave(blocked),

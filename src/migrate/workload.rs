@@ -24,7 +24,7 @@ use crate::object::{Amount, CLASS_PREFIX, DEPLOYMENTS, ExtendedResource, Object,
 /// Each new claim takes several edits, and no real workload comes near this.
 const MAX_REQUESTS: usize = 256;
 
-/// All that changes in one workload. Its templates have no names yet.
+/// All that changes in one workload. Which templates it shares with others is not known yet.
 pub struct Move<'a> {
     pub item: &'a Item<'a>,
     pub claims: Vec<NewClaim>,
@@ -42,6 +42,8 @@ pub struct NewClaim {
     pub count: usize,
     pub target: Target,
     pub template: Template,
+    /// The template's name, unless it is shared with an earlier workload.
+    pub own_template_name: String,
 }
 
 impl<'a> Move<'a> {
@@ -171,11 +173,13 @@ impl<'a> Move<'a> {
                     .push(Edit::Append(path, json!({"name": name})));
             }
             let extent = extent_of(target, *count, can_take_all, translator);
+            let template = Template::new(target, extent).beside(object);
             self.claims.push(NewClaim {
                 pod: pod.path.clone(),
                 name,
                 count: *count,
-                template: Template::new(target, extent).beside(object),
+                own_template_name: template.name_for(&object.reference(), &target.resource),
+                template,
                 target: target.clone(),
             });
         }
@@ -272,8 +276,7 @@ impl<'a> Move<'a> {
 
     /// The names that [`Self::edits`] takes, for templates that are shared with no other workload.
     pub fn own_template_names(&self) -> Vec<String> {
-        let user = self.item.object.reference();
-        let name = |claim: &NewClaim| claim.template.name_for(&user, &claim.target.resource);
+        let name = |claim: &NewClaim| claim.own_template_name.clone();
         self.claims.iter().map(name).collect()
     }
 

@@ -7,14 +7,13 @@ use serde_json::Value;
 
 use super::collections::last_descendant;
 use super::comments;
-use super::documents;
 use super::edits;
 use super::outline::Outline;
 use super::refusal::{ApplyError, Refusal, RefusedChange};
 use super::splice::{Splice, Spliced, spliced};
 use crate::field::{Edit, FieldPath};
 use crate::yaml::source::Source;
-use crate::yaml::span::{LINE_BREAKS, Span};
+use crate::yaml::span::LINE_BREAKS;
 use crate::yaml::tree::Node;
 
 /// Edits to one object. They are made in order, and either all are made or none.
@@ -74,39 +73,62 @@ pub fn apply_possible(document: &mut Source, changes: &[Change]) -> Vec<RefusedC
 ///
 /// The result parses to exactly what [`Edit::apply`] makes of the document's value, and has every
 /// comment in its place.
-pub fn apply(document: &Source, changes: &[Change]) -> Result<Source, ApplyError> {
+pub fn apply<'a>(document: &Source, changes: &[Change<'a>]) -> Result<Source, ApplyError> {
     // Each pass parses the text again, so edits that are likely to be independent share one. The proof
     // fails if they are not, and then each edit gets the positions that the one before it leaves.
-    let mut neighbours = changes.iter().flat_map(|change| change.edits.windows(2));
-    if neighbours.any(|pair| matches!(pair, [a, b] if are_alike(a, b)))
-        && let Ok(edited) = apply_in_passes(document, changes, are_alike)
-    {
-        return Ok(edited);
+    let mut root = parse_root(document)?;
+    let passes_of = |change: &Change<'a>| shared_passes(change, &root);
+    let shared: Vec<Passes> = changes.iter().map(passes_of).collect();
+    if shared.iter().flatten().any(|pass| pass.len() > 1) {
+        if let Ok(edited) = apply_in_passes(document, root, changes, &shared) {
+            return Ok(edited);
+        }
+        root = parse_root(document)?;
     }
-    apply_in_passes(document, changes, |_, _| false)
+    let one_by_one = |change: &Change<'a>| change.edits.chunks(1).collect();
+    let single: Vec<Passes> = changes.iter().map(one_by_one).collect();
+    apply_in_passes(document, root, changes, &single)
 }
 
-fn are_alike(a: &Edit, b: &Edit) -> bool {
-    matches!(
-        (a, b),
-        (Edit::Append(..), Edit::Append(..)) | (Edit::Remove(_), Edit::Remove(_))
-    )
+/// The edits of one change, in runs that are each made at once.
+type Passes<'a> = Vec<&'a [Edit]>;
+
+fn shared_passes<'a>(change: &Change<'a>, root: &Node) -> Passes<'a> {
+    // Removing the only key of a mapping, or one in flow style, touches the place where a new key goes.
+    let removes_whole_lines = |path: &FieldPath| {
+        let parent = path.split_key().map(|(parent, _)| parent);
+        let mapping = parent.and_then(|parent| root.at(change.within)?.at(&parent));
+        mapping.is_some_and(|mapping| !mapping.is_flow() && mapping.entries().len() > 1)
+    };
+    let can_follow_appends = |edit: &Edit| match edit {
+        Edit::Append(..) => true,
+        Edit::Remove(path) => removes_whole_lines(path),
+        _ => false,
+    };
+    if !change.edits.is_empty() && change.edits.iter().all(can_follow_appends) {
+        return vec![change.edits];
+    }
+    let are_alike = |a: &Edit, b: &Edit| {
+        matches!(
+            (a, b),
+            (Edit::Append(..), Edit::Append(..)) | (Edit::Remove(_), Edit::Remove(_))
+        )
+    };
+    change.edits.chunk_by(are_alike).collect()
 }
 
 /// Each pass makes the next edits of every change, so a long list is not parsed again for each item.
+/// `root` is what the document parses to, and `passes` has an item for each change.
 fn apply_in_passes(
     document: &Source,
+    root: Node,
     changes: &[Change],
-    share_a_pass: fn(&Edit, &Edit) -> bool,
+    passes: &[Passes],
 ) -> Result<Source, ApplyError> {
-    let root = parse_root(document)?;
     let mut expected = root.to_value();
     let had_unended_scalar = ends_in_unended_block_scalar(&document.text, &root);
 
-    let mut remaining: Vec<_> = changes
-        .iter()
-        .map(|change| change.edits.chunk_by(share_a_pass))
-        .collect();
+    let mut remaining: Vec<_> = passes.iter().map(|runs| runs.iter().copied()).collect();
     let mut next_pass = || {
         let mut pass = Vec::new();
         for (change, runs) in changes.iter().zip(&mut remaining) {
@@ -262,87 +284,45 @@ fn parse_root(document: &Source) -> Result<Node<'_>, ApplyError> {
         .ok_or(ApplyError::Unproven)
 }
 
-/// A new document, and the index in [`Source::documents`] of the one that it goes before.
-pub struct Insertion {
-    pub before: usize,
-    pub value: Value,
-}
-
-/// Inserts new documents. Those that go before the same document keep their order.
-///
-/// Every byte of the file stays. The result parses to the same documents, with the new ones in their
-/// places. So a file with a document that does not parse is refused, as is an empty neighbour.
-pub fn insert_documents(file: &Source, insertions: &[Insertion]) -> Result<Source, Refusal> {
-    let mut by_neighbour: BTreeMap<usize, Vec<&Value>> = BTreeMap::new();
-    for Insertion { before, value } in insertions {
-        by_neighbour.entry(*before).or_default().push(value);
-    }
-    let mut expected = Vec::new();
-    let mut splices = Vec::new();
-    for Document { index, span, root } in parse_documents(file)? {
-        for value in by_neighbour.remove(&index).unwrap_or_default() {
-            splices.push(documents::insert(&file.text, &span, &root, value));
-            expected.push(value.clone());
-        }
-        expected.push(root.to_value());
-    }
-    if !by_neighbour.is_empty() {
-        return Err(Refusal::Layout);
-    }
-
-    let spliced = spliced(&file.text, splices).ok_or(Refusal::Layout)?;
-    let edited = file.with_text(spliced.text);
-    if values(&parse_documents(&edited)?) != expected {
-        return Err(Refusal::Layout);
-    }
-    Ok(edited)
-}
-
-/// A document that is not empty.
-struct Document<'a> {
-    index: usize,
-    span: Span,
-    root: Node<'a>,
-}
-
-fn parse_documents(file: &Source) -> Result<Vec<Document<'_>>, Refusal> {
-    let mut documents = Vec::new();
-    for (index, span) in file.documents().into_iter().enumerate() {
-        let parsed = file.parse(&span).map_err(|_| Refusal::Layout)?;
-        if let Some(root) = parsed.root {
-            documents.push(Document { index, span, root });
-        }
-    }
-    Ok(documents)
-}
-
-fn values(documents: &[Document]) -> Vec<Value> {
-    documents
-        .iter()
-        .map(|document| document.root.to_value())
-        .collect()
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
 
+    /// The text that the edits give in one pass, without the fallback to several.
+    fn in_one_pass(text: &str, edits: &[Edit]) -> Option<String> {
+        let document = Source::decode(text.into()).unwrap();
+        let within = &FieldPath::default();
+        let change = Change { within, edits };
+        let root = parse_root(&document).ok()?;
+        let passes = shared_passes(&change, &root);
+        assert_eq!(passes.len(), 1);
+        let edited = apply_in_passes(&document, root, &[change], &[passes]);
+        edited.ok().map(|it| it.text)
+    }
+
     #[test]
     fn a_new_list_and_an_item_of_the_last_list_share_a_pass() {
-        let document = Source::decode(b"spec:\n  old:\n  - a\n".to_vec()).unwrap();
-        let change = Change {
-            within: &FieldPath::default(),
-            edits: &[
-                Edit::Append(FieldPath::of("spec.new"), json!("c")),
-                Edit::Append(FieldPath::of("spec.old"), json!("b")),
-            ],
-        };
-        let edited = apply_in_passes(&document, &[change], are_alike).ok();
+        let edits = [
+            Edit::Append(FieldPath::of("spec.new"), json!("c")),
+            Edit::Append(FieldPath::of("spec.old"), json!("b")),
+        ];
         assert_eq!(
-            edited.map(|it| it.text).as_deref(),
+            in_one_pass("spec:\n  old:\n  - a\n", &edits).as_deref(),
             Some("spec:\n  old:\n  - a\n  - b\n  new:\n  - c\n")
+        );
+    }
+
+    #[test]
+    fn a_new_list_and_the_removal_of_the_last_key_share_a_pass() {
+        let edits = [
+            Edit::Append(FieldPath::of("spec.new"), json!("c")),
+            Edit::Remove(FieldPath::of("spec.last")),
+        ];
+        assert_eq!(
+            in_one_pass("spec:\n  first:\n  - a\n  last: 1\n", &edits).as_deref(),
+            Some("spec:\n  first:\n  - a\n  new:\n  - c\n")
         );
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::yaml::editor::proof::{Insertion, insert_documents};
+use crate::yaml::editor::insertion::{Insertion, insert_documents};
 use crate::yaml::editor::refusal::Refusal;
 use crate::yaml::source::Source;
 

@@ -10,6 +10,7 @@ mod chart_data;
 mod check;
 mod cli;
 mod cluster;
+mod command;
 mod disk;
 mod engine;
 mod facts;
@@ -38,6 +39,7 @@ mod snapshot;
 mod suite;
 mod text;
 mod verify;
+mod waiting;
 mod why;
 mod yaml;
 

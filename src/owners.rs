@@ -59,10 +59,15 @@ impl Owners {
         controller.is_some_and(|controller| self.exists(&controller))
     }
 
+    /// The top owner of an object, or else the object itself.
+    pub fn top_owner<'a>(&'a self, object: &'a ObjectRef) -> &'a ObjectRef {
+        self.upwards_from(Some(object)).last().unwrap_or(object)
+    }
+
     /// The top owner of an object, or else the object itself, as a key that does not depend on API
     /// versions.
     pub fn top_owner_key(&self, object: &ObjectRef) -> ObjectRef {
-        without_version(self.upwards_from(Some(object)).last().unwrap_or(object))
+        without_version(self.top_owner(object))
     }
 
     /// Moves each finding to the top owner of its object, and drops those that repeat others.

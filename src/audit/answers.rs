@@ -23,6 +23,8 @@ pub struct Results {
     /// The findings under the policy as it is.
     pub findings: Vec<ReportedFinding>,
     pub answers: Answers,
+    /// The findings under enforcement that say why a pod can never get its devices.
+    pub never_fitting: Vec<ReportedFinding>,
 }
 
 impl Workloads {
@@ -56,7 +58,7 @@ impl Workloads {
     /// Call this once every object has been recorded and judged.
     pub fn summarize(&self, findings: ScenarioFindings) -> Results {
         let top_owners = TopOwners::new(self, &findings.patched_with_one_replica);
-        let enforced = top_owners.fold(findings.enforced);
+        let mut enforced = top_owners.fold(findings.enforced);
         let replacements = top_owners.fold(findings.denied_replacements);
         let mirror = top_owners.fold(findings.mirror);
         let upgrade = top_owners.fold(findings.upgrade);
@@ -68,10 +70,13 @@ impl Workloads {
             breaks_on_upgrade: top_owners.affected(upgrade.iter()),
         };
         // Folding the last list takes memory, and these are no longer needed.
-        drop([enforced, replacements, mirror, upgrade]);
+        enforced.retain(|finding| finding.cause.is_some());
+        enforced.shrink_to_fit();
+        drop([replacements, mirror, upgrade]);
         Results {
             findings: top_owners.fold(findings.current),
             answers,
+            never_fitting: enforced,
         }
     }
 }

@@ -2,37 +2,54 @@
 //! and judges it either at once or, if that needs objects that come later, at the end. It does no
 //! I/O.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
+use serde_json::json;
 
 use super::answers::Workloads;
+use super::exceptions::ExceptionReview;
 use super::inventory::InventoryBuilder;
+use super::plan::is_listed_custom_kind;
 use super::scenarios::Scenarios;
+use super::supply::supply;
+use super::tracker::{Conclusions, Tracker};
 use crate::engine::label_notices;
+use crate::facts::kinds::limit_range::LIMIT_RANGES;
 use crate::facts::kinds::serving_runtime::is_runtime;
-use crate::facts::{FactKind, Facts, KnownFacts};
+use crate::facts::{FactKind, KnownFacts};
 use crate::failure::Failure;
 use crate::notice::Notice;
-use crate::object::{Gvk, Object, Resource, Unreadable, WORKLOADS, dra};
-use crate::policy::Policy;
+use crate::object::{Gvk, Node, Object, PODS, Pod, PodState, Resource, Unreadable, WORKLOADS, dra};
+use crate::policy::{Policy, PolicyOrigin};
 use crate::report::summary::Summary;
 use crate::report::{Report, Unjudged};
 use crate::rules::support::Rule;
+use crate::text::first_few;
+use crate::waiting::{Evidence, SupplySource};
 
 pub struct Auditor<'a> {
     policy: &'a Policy,
+    policy_origin: &'a PolicyOrigin,
+    now: Timestamp,
     /// The audited namespace, or `None` for the whole cluster.
     namespace: Option<&'a str>,
-    facts: Facts,
+    /// The facts, and what is known of their completeness.
+    evidence: Evidence,
     workloads: Workloads,
     scenarios: Scenarios<'a>,
     inventory: InventoryBuilder,
+    tracker: Tracker<'a>,
+    exceptions: ExceptionReview<'a>,
+    /// The resources that could hold an accelerator request, and that the user may not list.
+    unseen: Vec<Resource>,
     notices: Vec<Notice>,
     unjudged: Vec<Unjudged>,
     /// Pods can be judged only once the claims are known, and claims only once the pods are. So
     /// claims are listed first and judged last.
     deferred_claims: Vec<DeferredClaim>,
-    /// The pods that must still be compared with the other users of their volumes.
-    deferred_pods: Vec<Object<'static>>,
+    /// The JSON of the pods that must still be compared with the other users of their volumes.
+    deferred_pods: Vec<Box<str>>,
 }
 
 struct DeferredClaim {
@@ -42,14 +59,27 @@ struct DeferredClaim {
 
 impl<'a> Auditor<'a> {
     /// `namespace` is empty for the whole cluster.
-    pub fn new(policy: &'a Policy, now: Timestamp, namespace: &'a str) -> Self {
+    pub fn new(
+        policy: &'a Policy,
+        policy_origin: &'a PolicyOrigin,
+        now: Timestamp,
+        namespace: &'a str,
+    ) -> Self {
         Self {
             policy,
+            policy_origin,
+            now,
             namespace: Some(namespace).filter(|name| !name.is_empty()),
-            facts: Facts::default(),
+            evidence: Evidence {
+                supply: SupplySource::Cluster,
+                ..Evidence::default()
+            },
             workloads: Workloads::new(),
             scenarios: Scenarios::new(policy, now),
             inventory: InventoryBuilder::default(),
+            tracker: Tracker::new(policy, now),
+            exceptions: ExceptionReview::new(&policy.exceptions),
+            unseen: Vec::new(),
             notices: Vec::new(),
             unjudged: Vec::new(),
             deferred_claims: Vec::new(),
@@ -63,7 +93,9 @@ impl<'a> Auditor<'a> {
         if object.gvk.is("", "Namespace") {
             self.add_namespace(&object);
         }
-        self.workloads.record_owner(&object, self.facts.known());
+        self.workloads
+            .record_owner(&object, self.evidence.facts.known());
+        self.exceptions.add(&object);
 
         if dra::CLAIMS.serves(&object.gvk) {
             self.deferred_claims.push(DeferredClaim {
@@ -75,14 +107,20 @@ impl<'a> Auditor<'a> {
         if !self.is_in_scope(&object) {
             return Ok(());
         }
-        self.facts.known().merge_runtimes_into(&mut object);
+        self.evidence.facts.known().merge_runtimes_into(&mut object);
         self.add_unjudged(&object);
-        let facts = self.facts.known();
+        let facts = self.evidence.facts.known();
         if !object.is_idle() {
-            self.inventory.add_workload(&object, self.policy, facts);
+            let state = state_of(&object);
+            self.inventory
+                .add_workload(&object, &state, self.policy, facts);
+            self.tracker.add(&object, &state, &self.evidence);
         }
         if object.gvk.is("", "Pod") {
-            self.judge_pod(object);
+            self.judge_pod(&object);
+        } else if object.gvk.is("", "Node") {
+            self.scenarios
+                .judge(&object, facts, |rule| !rule.needs_all_pods);
         } else {
             self.scenarios.judge(&object, facts, every_rule);
         }
@@ -93,27 +131,58 @@ impl<'a> Auditor<'a> {
     /// exist.
     pub fn mark_fully_listed(&mut self, resource: &Resource) {
         if let Some(kind) = FactKind::of_resource(resource) {
-            self.facts.set_complete(kind, true);
+            self.evidence.facts.set_complete(kind, true);
         }
+        self.evidence.has_every_claim |= *resource == dra::CLAIMS;
+        self.evidence.has_every_template |= *resource == dra::TEMPLATES;
     }
 
-    pub fn add_notice(&mut self, message: String) {
-        self.notices.push(Notice::new(message));
+    /// Records that the user may not list a resource which the audit can do without.
+    pub fn leave_out(&mut self, resource: &Resource, notice: String) {
+        self.notices.push(Notice::new(notice));
+        self.evidence.lacks_taint_rules |= *resource == dra::TAINT_RULES;
+        if *resource == LIMIT_RANGES || is_listed_custom_kind(*resource) {
+            self.unseen.push(*resource);
+        }
     }
 
     /// Judges what was deferred, and makes the report.
     pub fn into_report(mut self, objects: usize, failures: Vec<Failure>) -> Report {
         self.judge_deferred();
+        let gaps = self.gaps(failures.is_empty());
         let owners = self.workloads.owners();
-        let inventory = self
-            .inventory
-            .build(owners, self.policy, self.facts.known());
+        let facts = self.evidence.facts.known();
+        let inventory = self.inventory.build(owners, self.policy, facts);
         let results = self.workloads.summarize(self.scenarios.into_findings());
+
+        let conclusions = Conclusions {
+            owners,
+            never_fitting: &results.never_fitting,
+            would_deny: &results.answers.would_deny,
+            max_mode: self.policy_origin.installed_mode.unwrap_or_default(),
+            gaps: &gaps,
+        };
+        let mut progress = self.tracker.finish(&conclusions, &self.evidence);
+        // An audit of one namespace has not seen who else uses the devices.
+        if self.namespace.is_none() {
+            progress.supply = supply(self.policy, facts);
+        }
+        let exceptions = self
+            .exceptions
+            .finish(self.now, self.namespace, gaps.is_empty());
+        let notices = exceptions.iter().map(|it| Notice::new(&it.message));
+        self.notices.extend(notices);
+
         let summary = Summary {
             complete: failures.is_empty(),
             namespace: self.namespace.map(str::to_owned),
             kubernetes_version: self.policy.kubernetes_version.to_string(),
+            time: self.now,
+            policy: self.policy_origin.clone(),
+            max_mode: self.policy.max_mode,
             answers: results.answers,
+            progress,
+            exceptions,
             inventory,
         };
         Report {
@@ -127,18 +196,39 @@ impl<'a> Auditor<'a> {
         }
     }
 
+    /// What may hide a workload or an accelerator from the audit, each as a sentence.
+    fn gaps(&self, is_complete: bool) -> Vec<String> {
+        let mut gaps = Vec::new();
+        if !is_complete {
+            gaps.push("the audit is incomplete".to_owned());
+        }
+        if !self.unseen.is_empty() {
+            let resources = first_few(self.unseen.iter().map(Resource::to_string));
+            gaps.push(format!("the audit may not list {resources}"));
+        }
+        if self.policy_origin.misses_installed_policy {
+            gaps.push("the audit could not use the installed policy; pass --policy".to_owned());
+        }
+        gaps
+    }
+
     fn learn_facts(&mut self, object: &Object) -> Result<(), Unreadable> {
         // In files a workload stands in for its pods. In a cluster the real pods are listed.
         let has_pod_template = !object.pods.is_empty() && !object.gvk.is("", "Pod");
         if has_pod_template && !is_runtime(&object.gvk) {
             return Ok(());
         }
-        self.facts.learn_from(object)
+        self.evidence.facts.learn_from(object)
     }
 
     fn add_namespace(&mut self, namespace: &Object) {
         self.scenarios.add_namespace(namespace);
-        let notices = label_notices(self.policy, self.facts.known(), namespace.meta.name());
+        self.tracker.add_namespace(namespace.meta.name());
+        let notices = label_notices(
+            self.policy,
+            self.evidence.facts.known(),
+            namespace.meta.name(),
+        );
         self.notices.extend(notices.into_iter().map(Notice::new));
     }
 
@@ -150,6 +240,7 @@ impl<'a> Auditor<'a> {
             // A built-in workload repeats the requests of its controller.
             let is_repeat = object.gvk.is_among(&WORKLOADS) && object.meta.controller().is_some();
             if !is_repeat && !object.is_idle() {
+                self.tracker.add_unjudged(object, &request);
                 self.unjudged.push(Unjudged::new(request, object));
             }
         }
@@ -160,27 +251,38 @@ impl<'a> Auditor<'a> {
         self.namespace.is_none() || !object.meta.namespace.is_empty()
     }
 
-    fn judge_pod(&mut self, pod: Object) {
-        let facts = self.facts.known();
+    fn judge_pod(&mut self, pod: &Object) {
+        let facts = self.evidence.facts.known();
         self.scenarios
-            .judge(&pod, facts, |rule| !rule.compares_pods);
+            .judge(pod, facts, |rule| !rule.needs_all_pods);
         if !pod.is_idle() {
-            self.workloads.count_pod(&pod);
+            self.workloads.count_pod(pod);
         }
         // No other pod can have a conflict, and keeping them all would take too much memory.
-        if mounts_a_volume_with_selinux_label(&pod, facts) {
-            self.deferred_pods.push(pod.without_json());
+        if mounts_a_volume_with_selinux_label(pod, facts) {
+            self.deferred_pods.push(pod.mounts_only());
         }
     }
 
-    /// Each object is dropped as soon as it is judged, which makes room for its findings.
+    /// Each object is dropped as soon as it is judged, which makes room for its findings. All of them
+    /// have been read before, so reading them again does not fail.
     fn judge_deferred(&mut self) {
-        let facts = self.facts.known();
-        for pod in std::mem::take(&mut self.deferred_pods) {
-            self.scenarios.judge(&pod, facts, |rule| rule.compares_pods);
+        let facts = self.evidence.facts.known();
+        for json in std::mem::take(&mut self.deferred_pods) {
+            if let Ok(pod) = Object::read(Gvk::new("v1", "Pod"), &json) {
+                self.scenarios
+                    .judge(&pod, facts, |rule| rule.needs_all_pods);
+            }
+        }
+        // An audit of one namespace has not seen all the pods of any node.
+        for node in facts.nodes().filter(|_| self.namespace.is_none()) {
+            let json = metadata_of(node);
+            if let Ok(node) = Object::read(Gvk::new("v1", "Node"), &json) {
+                self.scenarios
+                    .judge(&node, facts, |rule| rule.needs_all_pods);
+            }
         }
         for DeferredClaim { gvk, json } in std::mem::take(&mut self.deferred_claims) {
-            // The same text was read once before, so this does not fail.
             let Ok(claim) = Object::read(gvk, &json) else {
                 continue;
             };
@@ -188,6 +290,21 @@ impl<'a> Auditor<'a> {
             self.inventory.add_claim(&claim, facts);
         }
     }
+}
+
+/// Most pods ask for no device, and their JSON is not parsed again.
+fn state_of(object: &Object) -> PodState {
+    if PODS.serves(&object.gvk) && object.pods.iter().any(Pod::asks_for_devices) {
+        return object.view().unwrap_or_default();
+    }
+    PodState::default()
+}
+
+/// A Node's JSON is large, and a rule has the rest of it among the facts. An exception needs its labels.
+fn metadata_of(node: &Node) -> String {
+    let labels = node.labels();
+    let labels: BTreeMap<&str, &str> = labels.iter().collect();
+    json!({"metadata": {"name": node.name, "labels": labels}}).to_string()
 }
 
 fn every_rule(_: &Rule) -> bool {

@@ -1,12 +1,12 @@
 //! Builds an audit's inventory: how many workloads, pods and devices use each extended resource and
-//! DeviceClass, how far each namespace has moved to claims, and what each claim holds.
+//! DeviceClass, how many pods take each path, and what each claim holds.
 
 use std::collections::{BTreeMap, HashSet};
 
 use super::claims::{claim_allocation, device_path, request_allocation};
 use super::pod_devices::PodDevices;
 use crate::facts::KnownFacts;
-use crate::object::{Object, ObjectRef, dra};
+use crate::object::{Object, ObjectRef, PodState, dra};
 use crate::owners::Owners;
 use crate::policy::{DevicePath, Policy};
 use crate::report::summary::{ClaimAllocation, DeviceUsage, Inventory, NamespaceMigration};
@@ -55,18 +55,17 @@ impl UsageCounts {
 
 impl InventoryBuilder {
     /// Counts the devices that each pod spec of the object requests.
-    pub fn add_workload(&mut self, object: &Object, policy: &Policy, facts: KnownFacts) {
+    pub fn add_workload(
+        &mut self,
+        object: &Object,
+        state: &PodState,
+        policy: &Policy,
+        facts: KnownFacts,
+    ) {
         let namespace = &object.meta.namespace;
-        let devices = Devices {
-            table: &policy.devices,
-            facts,
-            namespace,
-            old_claims: None,
-            // The inventory counts what pods have, and they have their defaults already.
-            awaits_defaults: false,
-        };
+        let devices = Devices::of_stored_objects(policy, facts, namespace);
         for pod in &object.pods {
-            let requested = PodDevices::of(pod, object, devices);
+            let requested = PodDevices::of(pod, state, devices);
             for (name, amount) in &requested.extended_resources {
                 self.usage_of(namespace, DevicePath::Extended, name)
                     .add(object, *amount);
@@ -156,13 +155,7 @@ fn device_usage(
     policy: &Policy,
     facts: KnownFacts,
 ) -> DeviceUsage {
-    let devices = Devices {
-        table: &policy.devices,
-        facts,
-        namespace: &key.namespace,
-        old_claims: None,
-        awaits_defaults: false,
-    };
+    let devices = Devices::of_stored_objects(policy, facts, &key.namespace);
     let kinds = match key.path {
         DevicePath::Extended => devices.kinds_of_resource(&key.name),
         DevicePath::Claim => devices.kinds_of_class(&key.name),

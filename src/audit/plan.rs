@@ -95,7 +95,7 @@ fn fact_steps(policy: &Policy) -> Vec<Step> {
     steps
 }
 
-fn is_listed_custom_kind(resource: Resource) -> bool {
+pub fn is_listed_custom_kind(resource: Resource) -> bool {
     let mut kinds = CUSTOM_KINDS.iter();
     kinds.any(|kind| kind.resource == resource && kind.listing != Listing::Never)
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::object::{Object, PODS, Pod, PodState, quantity};
+use super::accelerators::claim_behind;
+use crate::object::{Pod, PodState, quantity};
 use crate::policy::{DeviceKind, DeviceKinds};
 use crate::rules::support::Devices;
 
@@ -19,21 +20,15 @@ pub struct PodDevices<'a> {
 }
 
 impl<'a> PodDevices<'a> {
-    /// `pod` is one of the pod specs of `object`.
-    pub fn of(pod: &'a Pod, object: &Object, devices: Devices<'a>) -> Self {
+    /// For a pod template, `state` is the default.
+    pub fn of(pod: &'a Pod, state: &PodState, devices: Devices<'a>) -> Self {
         let mut extended_resources = extended_resource_amounts(pod);
         extended_resources.retain(|name, _| devices.kinds_of_resource(name) != DeviceKinds::NONE);
 
         let mut classes = BTreeSet::new();
         let mut has_claimed_accelerator = false;
-        let state = state_for_generated_claims(pod, object);
         for entry in pod.spec.resource_claims.iter() {
-            // A pod keeps the claim that was generated for it, whatever becomes of the template.
-            let claim = state
-                .claims_from_templates()
-                .iter()
-                .find(|claim| claim.name == entry.name && devices.resolve(claim).is_some())
-                .unwrap_or(entry);
+            let claim = claim_behind(entry, state, devices);
             if let Some(fact) = devices.resolve(claim) {
                 classes.extend(fact.requests.iter().map(|request| request.class.as_str()));
             } else {
@@ -49,15 +44,6 @@ impl<'a> PodDevices<'a> {
             has_claimed_accelerator,
         }
     }
-}
-
-/// A Pod's status names the claims that were generated from its templates.
-fn state_for_generated_claims(pod: &Pod, object: &Object) -> PodState {
-    // Most pods have no claim, and their JSON is not parsed again.
-    if !PODS.serves(&object.gvk) || pod.spec.resource_claims.is_empty() {
-        return PodState::default();
-    }
-    object.view().unwrap_or_default()
 }
 
 /// How many of each extended resource the pod holds. Containers that run together add up. An init

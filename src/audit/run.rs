@@ -15,8 +15,8 @@ use crate::facts::FactKind;
 use crate::facts::kinds::namespace::NAMESPACES;
 use crate::failure::Failure;
 use crate::notice::Notice;
-use crate::object::{Gvk, Object, Resource};
-use crate::policy::Policy;
+use crate::object::{Gvk, Object, Resource, dra};
+use crate::policy::{Policy, PolicyOrigin};
 use crate::report::Report;
 use crate::rules::RULES;
 use crate::rules::support::Rule;
@@ -27,6 +27,7 @@ const LIST_ATTEMPTS: usize = 3;
 /// What to audit, and by which policy.
 pub struct Audit<'a> {
     pub policy: &'a Policy,
+    pub policy_origin: &'a PolicyOrigin,
     pub now: Timestamp,
     /// The namespace to audit. It is empty for the whole cluster.
     pub namespace: &'a str,
@@ -42,7 +43,7 @@ impl Audit<'_> {
     pub async fn run(&self, client: &Client) -> Result<Report> {
         let mut run = Run {
             audit: self,
-            auditor: Auditor::new(self.policy, self.now, self.namespace),
+            auditor: Auditor::new(self.policy, self.policy_origin, self.now, self.namespace),
             objects_read: 0,
             failures: Vec::new(),
             forbidden_for_new_rules: BTreeMap::new(),
@@ -140,11 +141,23 @@ impl Run<'_> {
                 }
                 Err(error) => error,
             };
-            if step.is_optional && error.is(StatusCode::NOT_FOUND) {
+            if step.is_optional && client.does_not_serve(resource, &error).await {
+                continue;
+            }
+            // A cluster from before DRA has no claims to miss. A resource that the user has named, on
+            // the other hand, may be misspelt.
+            let may_be_unserved =
+                error.is(StatusCode::NOT_FOUND) || error.is(StatusCode::FORBIDDEN);
+            if may_be_unserved
+                && resource.group == dra::GROUP
+                && client.is_absent_from_discovery(resource).await
+            {
+                self.auditor.mark_fully_listed(resource);
                 continue;
             }
             if step.may_be_forbidden && error.is(StatusCode::FORBIDDEN) {
-                self.auditor.add_notice(left_out_notice(resource, &error));
+                self.auditor
+                    .leave_out(resource, left_out_notice(resource, &error));
                 continue;
             }
             if step.is_optional

@@ -28,7 +28,7 @@ pub struct Scenarios<'a> {
 pub struct ScenarioFindings {
     /// The findings under the policy as it is.
     pub current: FindingList,
-    /// The findings under the policy once it is enforced.
+    /// The findings under the policy once it is enforced, also where a label says `audit` or `warn`.
     pub enforced: FindingList,
     /// The denials among `enforced` that would keep a controller from replacing a pod.
     pub denied_replacements: FindingList,
@@ -44,7 +44,7 @@ impl<'a> Scenarios<'a> {
     pub fn new(policy: &'a Policy, now: Timestamp) -> Self {
         Self {
             policy,
-            enforced_policy: policy.enforced(),
+            enforced_policy: policy.enforced_everywhere(),
             now,
             mirror_facts: Facts::default(),
             findings: ScenarioFindings::default(),

@@ -5,16 +5,16 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::Result;
 use jiff::Timestamp;
 
+use super::cluster_policy::ClusterPolicy;
 use super::exit::Exit;
-use super::flags::{ClusterFlags, FailOn};
+use super::flags::{ClusterFlags, FailOn, PolicyFlags};
 use super::format::ReportFormat;
 use super::output;
 use super::runtime::block_on;
 use crate::audit::Audit;
-use crate::cluster::{Client, write_reports};
+use crate::cluster::write_reports;
 use crate::mirror::CustomResource;
 use crate::object::Resource;
-use crate::policy::Policy;
 use crate::report::Report;
 use crate::text::count;
 
@@ -39,7 +39,7 @@ pub struct Flags {
     write_reports: bool,
 }
 
-pub fn run(flags: Flags, policy: &Policy) -> Result<Exit> {
+pub fn run(flags: Flags, policy: &PolicyFlags) -> Result<Exit> {
     let format = flags.output;
     let fail_on = flags.fail_on;
     let progress = ProgressLine::new();
@@ -49,15 +49,26 @@ pub fn run(flags: Flags, policy: &Policy) -> Result<Exit> {
     output::print_report(&report?, format, fail_on)
 }
 
-async fn audit(flags: Flags, policy: &Policy, progress: &ProgressLine) -> Result<Report> {
+async fn audit(flags: Flags, policy: &PolicyFlags, progress: &ProgressLine) -> Result<Report> {
     let now = Timestamp::now();
     // The empty name stands for all namespaces.
     let namespace = flags.namespace.unwrap_or_default();
     let custom_resources: Vec<Resource> =
         flags.custom_resource.into_iter().map(to_resource).collect();
-    let client = Client::connect(&flags.cluster.into()).await?;
-    let audit = Audit {
+    let ClusterPolicy {
+        client,
         policy,
+        origin,
+    } = ClusterPolicy::load(flags.cluster, policy).await?;
+    // The text and the page open with this. The other formats usually go to a file that nobody reads.
+    if let Some(caveat) = origin.caveat()
+        && !matches!(flags.output, ReportFormat::Text | ReportFormat::Html)
+    {
+        output::note(&format!("warning: {caveat}"));
+    }
+    let audit = Audit {
+        policy: &policy,
+        policy_origin: &origin,
         now,
         namespace: &namespace,
         custom_resources: &custom_resources,

@@ -40,7 +40,7 @@ fn limited_to(chosen: &[&str], policy: &Policy) -> Policy {
     let mut policy = policy.clone();
     for rule in rules::RULES {
         if !chosen.is_empty() && !chosen.contains(&rule.id) {
-            policy.disable(rule.id);
+            policy.set_mode_of_rule(rule.id, Mode::Disabled);
         }
     }
     policy

@@ -16,7 +16,7 @@ use crate::rules;
 #[derive(Args)]
 #[command(next_help_heading = "Policy")]
 pub struct PolicyFlags {
-    /// The policy file; without one, the defaults apply
+    /// The policy file. Without one, audit and verify use the installed policy, and other commands the defaults
     #[arg(long = "policy", global = true, value_name = "FILE")]
     pub path: Option<PathBuf>,
     /// The most that any rule may do, whatever the policy or a label says; audit is the dry run

@@ -5,6 +5,7 @@
 
 mod audit;
 mod check;
+mod cluster_policy;
 mod exit;
 mod explain;
 mod export;
@@ -59,7 +60,7 @@ enum Command {
     Migrate(migrate::Flags),
     /// Run policy test suites
     Test(test::Flags),
-    /// Judge a live cluster, and take the migration's inventory
+    /// Judge a live cluster, and list what is left to move to DRA
     Audit(audit::Flags),
     /// Say why a pod, a claim or a workload's pods are not running
     Why(why::Flags),
@@ -110,11 +111,11 @@ fn dispatch(Cli { command, policy }: Cli) -> Result<Exit> {
         Command::Fix(flags) => fix::run(&flags, &policy.load()?),
         Command::Migrate(flags) => migrate::run(&flags, &policy.load()?),
         Command::Test(flags) => test::run(&flags, &policy.load()?),
-        Command::Audit(flags) => audit::run(flags, &policy.load()?),
+        Command::Audit(flags) => audit::run(flags, &policy),
         Command::Why(flags) => why::run(flags),
         Command::Snapshot(flags) => snapshot::run(flags),
         Command::Restore(flags) => restore::run(flags, &policy.load()?),
-        Command::Verify(flags) => verify::run(flags, &policy.load()?),
+        Command::Verify(flags) => verify::run(flags, &policy),
         Command::Explain(flags) => explain::run(&flags, &policy.load()?),
         Command::Schema => schema::run(),
         Command::Completions { shell } => print_completions(shell),

@@ -7,12 +7,12 @@ use clap::ValueEnum;
 use jiff::Timestamp;
 use serde_json::json;
 
+use super::cluster_policy::ClusterPolicy;
 use super::exit::Exit;
-use super::flags::ClusterFlags;
+use super::flags::{ClusterFlags, PolicyFlags};
 use super::output;
 use super::runtime::block_on;
-use crate::cluster::Client;
-use crate::policy::Policy;
+use crate::policy::{Mode, PolicyOrigin};
 use crate::text::{count, printable, table};
 use crate::verify::{Proof, Status, verify};
 
@@ -34,7 +34,7 @@ enum ProofFormat {
     Json,
 }
 
-pub fn run(flags: Flags, policy: &Policy) -> Result<Exit> {
+pub fn run(flags: Flags, policy: &PolicyFlags) -> Result<Exit> {
     let format = flags.output;
     let verification = block_on(Verification::run(flags, policy))?;
     output::print(|out| match format {
@@ -52,16 +52,28 @@ pub fn run(flags: Flags, policy: &Policy) -> Result<Exit> {
 struct Verification {
     namespace: String,
     proofs: Vec<Proof>,
+    origin: PolicyOrigin,
+    /// The flag `--mode`.
+    mode: Mode,
 }
 
 impl Verification {
-    async fn run(flags: Flags, policy: &Policy) -> Result<Self> {
-        let client = Client::connect(&flags.cluster.into()).await?;
+    async fn run(flags: Flags, policy: &PolicyFlags) -> Result<Self> {
+        let ClusterPolicy {
+            client,
+            policy,
+            origin,
+        } = ClusterPolicy::load(flags.cluster, policy).await?;
         let namespace = flags
             .namespace
             .unwrap_or_else(|| client.default_namespace().to_owned());
-        let proofs = verify(&client, policy, &namespace, Timestamp::now()).await?;
-        Ok(Self { namespace, proofs })
+        let proofs = verify(&client, &policy, &namespace, Timestamp::now()).await?;
+        Ok(Self {
+            namespace,
+            proofs,
+            origin,
+            mode: policy.max_mode,
+        })
     }
 
     fn count(&self, status: Status) -> usize {
@@ -74,6 +86,10 @@ impl Verification {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         let rows: Vec<Vec<String>> = self.proofs.iter().map(row).collect();
         write!(out, "{}", table(rows.iter()))?;
+        if let Some(caveat) = self.origin.caveat() {
+            writeln!(out, "{}", printable(&caveat))?;
+        }
+        writeln!(out, "{}", printable(&self.origin.sentence(self.mode)))?;
         writeln!(
             out,
             "In namespace {}: {} proven, {} failed.",
@@ -84,7 +100,8 @@ impl Verification {
     }
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let document = json!({"namespace": self.namespace, "rules": self.proofs});
+        let document =
+            json!({"namespace": self.namespace, "policy": self.origin, "rules": self.proofs});
         writeln!(out, "{document:#}")
     }
 }

@@ -24,6 +24,8 @@ pub struct Discovery {
     pub served: Vec<Served>,
     /// The API versions that gave no answer, as that of an extension server does while it is down.
     pub unanswered: Vec<String>,
+    /// Whether it has named any group at all. An API server always does, and a proxy's page does not.
+    has_groups: bool,
 }
 
 impl Client {
@@ -48,7 +50,10 @@ impl Client {
         let mut answers = requests.join_all().await;
         answers.sort_by_key(|(position, _)| *position);
 
-        let mut discovery = Discovery::default();
+        let mut discovery = Discovery {
+            has_groups: !groups.groups.is_empty(),
+            ..Discovery::default()
+        };
         for (api_version, (_, answer)) in api_versions.into_iter().zip(answers) {
             match answer {
                 Ok(served) => discovery.served.extend(served),
@@ -64,12 +69,17 @@ impl Client {
         if !error.is(StatusCode::FORBIDDEN) {
             return error.is(StatusCode::NOT_FOUND);
         }
+        self.is_absent_from_discovery(resource).await
+    }
+
+    /// Whether the API server has listed its resources, and this one is not among them in any version.
+    pub async fn is_absent_from_discovery(&self, resource: &Resource) -> bool {
         let Ok(discovery) = self.discover(|group| group == resource.group).await else {
             return false;
         };
         let mut plurals = discovery.served.iter().map(|each| each.resource.plural);
-        discovery.unanswered.is_empty()
-            && !discovery.served.is_empty()
+        discovery.has_groups
+            && discovery.unanswered.is_empty()
             && !plurals.any(|plural| plural == resource.plural)
     }
 

@@ -11,8 +11,8 @@ use super::scope::{is_exempt, is_request_judged, runs_on};
 use super::waivers::is_waived;
 use crate::facts::KnownFacts;
 use crate::finding::{Finding, Outcome};
-use crate::object::{Gvk, Object, Pod, StringMap, WORKLOADS};
-use crate::policy::{KubernetesVersion, Mode, Policy};
+use crate::object::{Gvk, Object, Pod, StringMap};
+use crate::policy::{Mode, Policy};
 use crate::request::{Operation, Request, Surface, User};
 use crate::rules::RULES;
 use crate::rules::support::{Check, Context, FindingGroup, OldClaims, Rule};
@@ -66,27 +66,29 @@ impl Engine<'_> {
         decision
     }
 
-    /// Finds what will stop working on the policy's target version of Kubernetes. From 1.37 on, the
-    /// kubelet mounts a volume with one SELinux label, and a pod that needs another cannot start.
-    /// No mode, exemption, exception or waiver keeps such a pod working, so they hide nothing here.
-    /// Each finding is a warning.
+    /// Finds what will stop working on the policy's target version of Kubernetes. From 1.37 on, for
+    /// example, the kubelet mounts a volume with one SELinux label, and a pod that needs another cannot
+    /// start. No mode, exemption, exception or waiver keeps such an object working, so they hide nothing
+    /// here. Each finding is a warning.
     ///
-    /// An audit asks this besides [`Self::decide`], for its list of what breaks. The rules that are
-    /// marked `breaks_on_1_37` are not advice: `decide` treats them like any other, and they can deny.
+    /// An audit asks this besides [`Self::decide`], for its list of what breaks. The rules that have a
+    /// `breakage` are not advice: `decide` treats them like any other, and they can deny.
     pub fn find_upgrade_breakage(
         &self,
         request: &Request,
         is_chosen: impl Fn(&Rule) -> bool,
     ) -> Vec<Finding> {
         let mut findings = Vec::new();
-        if self.policy.kubernetes_version < KubernetesVersion::V1_37
-            || is_finished_stored_object(request)
-        {
+        if is_finished_stored_object(request) {
             return findings;
         }
         for rule in RULES {
-            if rule.breaks_on_1_37 && runs_on(rule, request) && is_chosen(rule) {
-                let groups = self.run(rule, request);
+            if let Some(breakage) = rule.breakage
+                && self.policy.kubernetes_version >= breakage.since
+                && runs_on(rule, request)
+                && is_chosen(rule)
+            {
+                let groups = self.run_check(rule, breakage.check, request);
                 findings.extend(groups.into_iter().flat_map(FindingGroup::into_findings));
             }
         }
@@ -316,15 +318,7 @@ pub(super) fn is_spared_as_controller_made(policy: &Policy, user: &User, kind: &
 /// object does not say which user created it, so its owner reference has to tell. Anybody can write
 /// an owner reference, so it counts only if the caller has seen that the owner exists.
 fn has_built_in_controller(request: &Request) -> bool {
-    if !request.has_known_controller {
-        return false;
-    }
-    let Some(controller) = request.object.meta.controller() else {
-        return false;
-    };
-    WORKLOADS
-        .iter()
-        .any(|workload| workload.kind == controller.kind && workload.group == controller.group())
+    request.has_known_controller && request.object.has_built_in_controller()
 }
 
 /// Whether the object comes from a cluster, by an audit or in the output of `kubectl get`, and will

@@ -39,4 +39,5 @@ pub use decide::Engine;
 pub use decision::{Decision, UnreadableObject};
 pub use notices::label_notices;
 pub use reviews::{could_be_denied, is_worth_lookups};
+pub use scope::is_exempt;
 pub use waivers::invalid_waivers;

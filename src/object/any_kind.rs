@@ -186,6 +186,15 @@ impl<'a> Object<'a> {
             .get_or_init(|| status::is_idle(&self.gvk, &self.meta, self.json))
     }
 
+    /// Whether one of Kubernetes' own workload controllers made it from a template, going by its owner
+    /// reference.
+    pub fn has_built_in_controller(&self) -> bool {
+        self.meta.controller().is_some_and(|controller| {
+            let mut workloads = WORKLOADS.iter();
+            workloads.any(|it| it.kind == controller.kind && it.group == controller.group())
+        })
+    }
+
     /// Drops the JSON, so that the rest can outlive it. No other view can be read afterwards.
     pub fn without_json(self) -> Object<'static> {
         Object {

@@ -129,3 +129,8 @@ impl fmt::Display for ObjectRef {
         }
     }
 }
+
+/// Objects in files may have no uid, which then proves nothing.
+pub fn is_another_uid(one: &str, other: &str) -> bool {
+    !one.is_empty() && !other.is_empty() && one != other
+}

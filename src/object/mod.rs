@@ -23,6 +23,7 @@ mod lineage;
 mod meta;
 pub mod mig;
 mod mounts;
+mod mounts_only;
 mod nested;
 mod nim;
 mod node;
@@ -31,6 +32,7 @@ mod parse;
 mod placement;
 mod pod;
 mod progress;
+mod provenance;
 pub mod quantity;
 pub mod quota;
 mod replicas;
@@ -61,6 +63,7 @@ pub use limit_range::LimitRangeSpec;
 pub use lineage::Lineage;
 pub use meta::{
     DEFAULT_TOLERATIONS_ANNOTATION, GANG_SIZE_ANNOTATION, ObjectRef, STEERING_ANNOTATIONS,
+    is_another_uid,
 };
 pub use mounts::{Mount, SeLinuxLabel, VolumeSource};
 pub use nested::{Form, Nested};
@@ -70,6 +73,7 @@ pub use parse::parse;
 pub use placement::Placement;
 pub use pod::{Merge, Pod, PodClaim};
 pub use progress::{PodProgress, StuckContainer};
+pub use provenance::{Deployer, Provenance, Write};
 pub use replicas::{Replicas, Suspension};
 pub use resource_counts::ResourceCounts;
 pub use rollout::{IntOrPercent, RollingValues, Rollout};

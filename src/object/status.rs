@@ -3,6 +3,7 @@
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::container::CLASS_PREFIX;
 use super::fields::{List, or_default};
 use super::kind::Gvk;
 use super::meta::ObjectMeta;
@@ -30,7 +31,21 @@ struct PodStatus {
     phase: Option<String>,
     conditions: List<PodCondition>,
     resource_claim_statuses: List<PodClaim>,
-    extended_resource_claim_status: Option<PodClaim>,
+    extended_resource_claim_status: Option<ExtendedResourceClaim>,
+}
+
+/// The claim that the scheduler has made for those of a pod's extended resources that DRA serves.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "a mapping")]
+struct ExtendedResourceClaim {
+    resource_claim_name: Option<String>,
+    request_mappings: List<RequestMapping>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "a mapping")]
+struct RequestMapping {
+    resource_name: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -68,10 +83,24 @@ impl PodState {
     /// The names of all claims that Kubernetes has made for the pod: from its templates, and for its
     /// extended resources.
     pub fn generated_claim_names(&self) -> impl Iterator<Item = &str> {
-        self.claims_from_templates()
-            .iter()
-            .chain(&self.status.extended_resource_claim_status)
-            .filter_map(|claim| claim.resource_claim_name.as_deref())
+        let from_templates = self.claims_from_templates().iter();
+        let for_resources = self.status.extended_resource_claim_status.iter();
+        from_templates
+            .map(|claim| &claim.resource_claim_name)
+            .chain(for_resources.map(|claim| &claim.resource_claim_name))
+            .filter_map(Option::as_deref)
+    }
+
+    /// Whether the pod has got this extended resource from a DRA driver, and not from a device plugin.
+    pub fn has_by_class(&self, resource: &str) -> bool {
+        let claim = self.status.extended_resource_claim_status.iter();
+        let mut mappings = claim.flat_map(|claim| claim.request_mappings.iter());
+        resource.starts_with(CLASS_PREFIX) || mappings.any(|it| it.resource_name == resource)
+    }
+
+    /// Whether the pod has yet to get a node, or to be started there.
+    pub fn is_pending(&self) -> bool {
+        !self.is_scheduled() || self.status.phase.as_deref() == Some("Pending")
     }
 }
 

@@ -45,6 +45,9 @@ pub struct Policy {
     /// The `--mode` flag. No rule does more than this, whatever the file or a label says.
     #[serde(skip)]
     pub max_mode: Mode,
+    /// Whether a namespace's label `audit` or `warn` is taken for `enforce`.
+    #[serde(skip)]
+    enforces_trial_namespaces: bool,
     /// The rules' own keys under `rules`, which are read in a second step.
     #[serde(skip)]
     pub(super) options: Vec<ChosenOptions>,
@@ -66,6 +69,7 @@ impl Default for Policy {
             help_url: None,
             migration: Migration::default(),
             max_mode: Mode::Enforce,
+            enforces_trial_namespaces: false,
             options: Vec::new(),
         }
     }
@@ -107,8 +111,8 @@ impl Policy {
         self.rules.get(id)?.mode
     }
 
-    pub fn disable(&mut self, id: &str) {
-        self.rules.entry(id.to_owned()).or_default().mode = Some(Mode::Disabled);
+    pub fn set_mode_of_rule(&mut self, id: &str, mode: Mode) {
+        self.rules.entry(id.to_owned()).or_default().mode = Some(mode);
     }
 
     /// Whether the file names a rule, under `rules` or in an exception.
@@ -136,6 +140,7 @@ impl Policy {
     /// The most that any rule does in a namespace whose `devicegate.io/mode` label has this value.
     pub fn mode_under(&self, label: Option<Mode>) -> Mode {
         let mode = match label {
+            Some(Mode::Audit | Mode::Warn) if self.enforces_trial_namespaces => Mode::Enforce,
             Some(label) if self.namespace_overrides => label,
             _ => self.mode,
         };
@@ -160,6 +165,14 @@ impl Policy {
             mode: Mode::Enforce,
             max_mode: Mode::Enforce,
             ..self.clone()
+        }
+    }
+
+    /// Like [`Self::enforced`], once the namespaces that are labelled `audit` or `warn` are enforced too.
+    pub fn enforced_everywhere(&self) -> Self {
+        Self {
+            enforces_trial_namespaces: true,
+            ..self.enforced()
         }
     }
 }

@@ -56,6 +56,7 @@ impl NamespaceLabel {
     PartialOrd,
     Ord,
     Deserialize,
+    Serialize,
     JsonSchema,
     EnumString,
     IntoStaticStr,

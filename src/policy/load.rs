@@ -17,11 +17,15 @@ impl Policy {
         rules: &[RuleKeys],
     ) -> Result<Self, ConfigError> {
         let mut policy = match path {
-            Some(path) => Config::open(path)?.read(|root| Self::read_whole_file(root, rules))?,
+            Some(path) => Self::of_file(&Config::open(path)?, rules)?,
             None => Self::default(),
         };
         policy.max_mode = max_mode;
         Ok(policy)
+    }
+
+    pub fn of_file(file: &Config, rules: &[RuleKeys]) -> Result<Self, ConfigError> {
+        file.read(|root| Self::read_whole_file(root, rules))
     }
 
     fn read_whole_file(root: &Node, rules: &[RuleKeys]) -> Result<Self, Error> {

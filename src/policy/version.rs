@@ -17,6 +17,8 @@ impl KubernetesVersion {
     pub const V1_35: Self = Self { minor: 35 };
     pub const V1_36: Self = Self { minor: 36 };
     pub const V1_37: Self = Self { minor: 37 };
+    pub const V1_38: Self = Self { minor: 38 };
+    pub const V1_39: Self = Self { minor: 39 };
 }
 
 impl FromStr for KubernetesVersion {

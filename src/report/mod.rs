@@ -9,6 +9,7 @@ mod html;
 mod json;
 mod junit;
 pub mod openreports;
+pub mod progress;
 mod sarif;
 pub mod summary;
 mod tables;

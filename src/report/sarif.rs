@@ -10,6 +10,7 @@ use super::finding::{Place, Region, ReportedFinding};
 use crate::failure::Failure;
 use crate::finding::Outcome;
 use crate::notice::{Location, Notice};
+use crate::object::ObjectRef;
 use crate::rules::RULES;
 use crate::rules::support::Rule;
 use crate::text::percent_encoded;
@@ -87,8 +88,24 @@ fn location(finding: &ReportedFinding) -> Value {
             "logicalLocations": [object],
             "physicalLocation": physical_location(place, &place.span),
         }),
-        None => json!({"logicalLocations": [object]}),
+        None => json!({
+            "logicalLocations": [object],
+            "physicalLocation": location_in_cluster(&finding.object),
+        }),
     }
+}
+
+/// GitHub refuses a result without a file, so an object of a cluster gets a path that stands for it.
+fn location_in_cluster(object: &ObjectRef) -> Value {
+    let mut parts = vec!["cluster"];
+    if !object.namespace.is_empty() {
+        parts.extend(["namespaces", &object.namespace]);
+    }
+    parts.extend([&*object.kind, &object.name]);
+    json!({
+        "artifactLocation": artifact_location(&parts.join("/")),
+        "region": {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1},
+    })
 }
 
 fn related_location(finding: &ReportedFinding) -> Option<Value> {

@@ -1,10 +1,12 @@
-//! What an audit reports besides its findings: what enforcement or an upgrade would do, and an
-//! inventory of the devices in use. The field names are keys of the JSON output.
+//! What an audit reports besides its findings: what enforcement or an upgrade would do, how
+//! far the move has come, and an inventory of the devices in use. The field names are keys of the JSON output.
 
+use jiff::Timestamp;
 use serde::Serialize;
 
+use super::progress::Progress;
 use crate::object::ObjectRef;
-use crate::policy::DevicePath;
+use crate::policy::{DevicePath, Mode, PolicyOrigin};
 use crate::text::count;
 
 #[derive(Default, Serialize)]
@@ -16,8 +18,35 @@ pub struct Summary {
     pub namespace: Option<String>,
     /// The version that the policy prepares for, which need not be the cluster's.
     pub kubernetes_version: String,
+    /// When the audit began. The JSON leaves it out, so that two audits of one state are equal.
+    #[serde(skip)]
+    pub time: Timestamp,
+    pub policy: PolicyOrigin,
+    /// The flag `--mode`.
+    #[serde(skip)]
+    pub max_mode: Mode,
     pub answers: Answers,
+    #[serde(flatten)]
+    pub progress: Progress,
+    pub exceptions: Vec<StaleException>,
     pub inventory: Inventory,
+}
+
+/// An exception of the policy that needs a look. A notice says the same to people.
+#[derive(Serialize)]
+pub struct StaleException {
+    /// Its place in the policy's list, counted from 0.
+    pub index: usize,
+    pub state: ExceptionState,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ExceptionState {
+    Expired,
+    ExpiresSoon,
+    MatchesNothing,
 }
 
 /// The answers to what an operator asks before enforcing the policy or upgrading the cluster.
@@ -54,7 +83,7 @@ pub struct AffectedObject {
     pub one_replica_in: Vec<String>,
 }
 
-/// Who uses which devices, and how far the move to claims has come.
+/// Which pods use which devices now.
 #[derive(Default, Serialize)]
 pub struct Inventory {
     pub namespaces: Vec<NamespaceMigration>,
@@ -143,17 +172,26 @@ impl Summary {
     }
 
     /// What a reader must know before trusting the answers.
-    pub fn caveat(&self) -> Option<String> {
+    pub fn caveats(&self) -> Vec<String> {
+        let mut caveats = Vec::new();
         if !self.complete {
             let caveat = "INCOMPLETE: the audit could not see everything (see the errors), \
                           so these answers may miss things.";
-            return Some(caveat.to_owned());
+            caveats.push(caveat.to_owned());
         }
-        let namespace = self.namespace.as_ref()?;
-        Some(format!(
-            "Only namespace {namespace} was audited; \
-             nodes, and volumes shared with other namespaces, were not."
-        ))
+        if let Some(namespace) = &self.namespace {
+            caveats.push(format!(
+                "Only namespace {namespace} was audited; \
+                 nodes, and volumes shared with other namespaces, were not."
+            ));
+        }
+        caveats.extend(self.policy.caveat());
+        caveats
+    }
+
+    /// Says which policy was used.
+    pub fn policy_sentence(&self) -> String {
+        self.policy.sentence(self.max_mode)
     }
 }
 
@@ -174,13 +212,5 @@ impl AffectedObject {
             line += ", so each rollout becomes an outage";
         }
         line
-    }
-}
-
-impl NamespaceMigration {
-    /// The share of the pods that use only claims, rounded down.
-    pub fn percent_moved(&self) -> usize {
-        let pods = self.extended + self.claim + self.both;
-        100 * self.claim / pods.max(1)
     }
 }

@@ -1,5 +1,6 @@
-//! An audit's inventory as tables of text, which the text and the HTML output share.
+//! An audit's progress and inventory as tables of text, which the text and the HTML output share.
 
+use super::progress::{DeviceStock, Progress, Readiness, WaitingPods, WorkItem};
 use super::summary::{ClaimAllocation, DeviceUsage, NamespaceMigration};
 use crate::policy::{DevicePath, LabelValue};
 
@@ -10,11 +11,104 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
 }
 
+/// One row for each namespace that has to do with devices.
+pub fn readiness(progress: &Progress) -> Table {
+    Table {
+        title: "Readiness",
+        headings: &["Namespace", "Mode", "Moved", "Pinned", "Ready to pin"],
+        rows: progress.namespaces_of_note().map(readiness_row).collect(),
+    }
+}
+
+fn readiness_row(readiness: &Readiness) -> Vec<String> {
+    vec![
+        readiness.namespace.clone(),
+        readiness.mode.name().to_owned(),
+        format!("{} of {}", readiness.moved, readiness.workloads),
+        readiness.pinned.map_or("-", LabelValue::name).to_owned(),
+        yes_or_no(readiness.ready_to_pin),
+    ]
+}
+
+/// What has yet to move comes first.
+pub fn worklist(items: &[WorkItem]) -> Table {
+    let mut items = Vec::from_iter(items);
+    items.sort_by_key(|item| item.moved);
+    Table {
+        title: "Worklist",
+        headings: &[
+            "Namespace",
+            "Workload",
+            "Path",
+            "Moved",
+            "Requests",
+            "Per pod",
+            "Pods",
+            "Devices",
+            "Deployed by",
+        ],
+        rows: items.into_iter().map(worklist_row).collect(),
+    }
+}
+
+fn worklist_row(item: &WorkItem) -> Vec<String> {
+    vec![
+        item.object.namespace.clone(),
+        format!("{} {}", item.object.kind, item.object.name),
+        <&str>::from(item.path).to_owned(),
+        yes_or_no(item.moved),
+        list_or_dash(&item.requests),
+        text_or(item.devices_per_pod.as_ref(), "?"),
+        item.pods.to_string(),
+        item.devices.to_string(),
+        text_or(item.deployed_by.as_ref(), "-"),
+    ]
+}
+
+pub fn waiting(groups: &[WaitingPods]) -> Table {
+    Table {
+        title: "Waiting pods",
+        headings: &["Namespace", "Workload", "Pods", "State", "Cause", "Detail"],
+        rows: groups.iter().map(waiting_row).collect(),
+    }
+}
+
+fn waiting_row(waiting: &WaitingPods) -> Vec<String> {
+    let state = if waiting.queued { "queued" } else { "waiting" };
+    vec![
+        waiting.object.namespace.clone(),
+        format!("{} {}", waiting.object.kind, waiting.object.name),
+        waiting.pods.to_string(),
+        state.to_owned(),
+        waiting.cause_name().to_owned(),
+        format!("{}; {}", waiting.message, waiting.hint),
+    ]
+}
+
+pub fn supply(stocks: &[DeviceStock]) -> Table {
+    Table {
+        title: "Supply",
+        headings: &["Node", "Path", "Product", "Offered as", "Total", "Used"],
+        rows: stocks.iter().map(supply_row).collect(),
+    }
+}
+
+fn supply_row(stock: &DeviceStock) -> Vec<String> {
+    vec![
+        text_or(stock.node.as_ref(), "(not one node)"),
+        <&str>::from(stock.path).to_owned(),
+        stock.product.clone(),
+        stock.offered_as.clone(),
+        stock.total.to_string(),
+        stock.used.to_string(),
+    ]
+}
+
 /// One row for each namespace that has pods with an accelerator.
 pub fn migration(namespaces: &[NamespaceMigration]) -> Table {
     Table {
         title: "Pods with an accelerator",
-        headings: &["Namespace", "Extended", "Claim", "Both", "Moved", "Pinned"],
+        headings: &["Namespace", "Extended", "Claim", "Both", "Pinned"],
         rows: namespaces.iter().map(migration_row).collect(),
     }
 }
@@ -25,7 +119,6 @@ fn migration_row(migration: &NamespaceMigration) -> Vec<String> {
         migration.extended.to_string(),
         migration.claim.to_string(),
         migration.both.to_string(),
-        format!("{}%", migration.percent_moved()),
         migration.pinned.map_or("-", LabelValue::name).to_owned(),
     ]
 }
@@ -106,4 +199,12 @@ fn list_or_dash(names: &[String]) -> String {
     } else {
         names.join(", ")
     }
+}
+
+fn text_or(value: Option<&impl ToString>, otherwise: &str) -> String {
+    value.map_or_else(|| otherwise.to_owned(), ToString::to_string)
+}
+
+fn yes_or_no(is_so: bool) -> String {
+    if is_so { "yes" } else { "no" }.to_owned()
 }

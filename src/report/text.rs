@@ -40,6 +40,9 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
         let message = failure.to_string();
         writeln!(out, "{}", render_line(Level::ERROR, &message, &renderer))?;
     }
+    if let Some(summary) = &report.summary {
+        writeln!(out, "{}", printable(&summary.policy_sentence()))?;
+    }
     writeln!(out, "{}", report.totals_line())?;
     let fixable = report
         .findings

@@ -1,7 +1,8 @@
-//! The answers and the inventory that an audit's text output starts with.
+//! The answers, the progress and the inventory that an audit's text output starts with.
 
 use std::io::{self, Write};
 
+use super::progress::Progress;
 use super::summary::{Answer, Summary};
 use super::tables::{self, Table};
 use crate::text::{self, printable};
@@ -10,12 +11,13 @@ use crate::text::{self, printable};
 const MAX_ROWS: usize = 200;
 
 pub fn write_summary(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
-    if let Some(caveat) = summary.caveat() {
+    for caveat in summary.caveats() {
         writeln!(out, "{}\n", printable(&caveat))?;
     }
     for answer in summary.titled_answers() {
         write_answer(&answer, summary.complete, out)?;
     }
+    write_progress(&summary.progress, out)?;
     let inventory = &summary.inventory;
     write_table(&tables::migration(&inventory.namespaces), out)?;
     write_table(&tables::device_usage(&inventory.usage), out)?;
@@ -33,6 +35,31 @@ fn write_answer(answer: &Answer, is_complete: bool, out: &mut dyn Write) -> io::
         writeln!(out, "  {}", printable(&object.describe()))?;
     }
     write_omitted_count(answer.objects.len(), out)
+}
+
+fn write_progress(progress: &Progress, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\n{}", progress.sentence())?;
+    write_table(&tables::readiness(progress), out)?;
+    write_blockers(progress, out)?;
+    write_table(&tables::worklist(&progress.worklist), out)?;
+    write_table(&tables::waiting(&progress.waiting), out)?;
+    write_table(&tables::supply(&progress.supply), out)
+}
+
+fn write_blockers(progress: &Progress, out: &mut dyn Write) -> io::Result<()> {
+    let mut lines = Vec::new();
+    for readiness in progress.namespaces_of_note() {
+        for blocker in &readiness.blockers {
+            lines.push(format!("{}: {}", readiness.namespace, blocker.describe()));
+        }
+    }
+    if !lines.is_empty() {
+        writeln!(out, "\nIn the way of pinning to claims")?;
+    }
+    for line in lines.iter().take(MAX_ROWS) {
+        writeln!(out, "  {}", printable(line))?;
+    }
+    write_omitted_count(lines.len(), out)
 }
 
 fn write_table(table: &Table, out: &mut dyn Write) -> io::Result<()> {

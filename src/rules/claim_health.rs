@@ -2,6 +2,7 @@
 //! pods that use it, and hold only devices that exist and are not tainted against it.
 
 use super::support::{Check, Context, Findings, Rule, RunsIn};
+use crate::command::kubectl;
 use crate::facts::kinds::pod::PodFact;
 use crate::facts::kinds::slice::SliceFact;
 use crate::facts::kinds::taint_rule::TaintRuleFact;
@@ -48,7 +49,10 @@ fn report_waiting_pod(context: &Context, findings: &mut Findings) {
         return;
     };
     let message = format!("claim {name:?} has no devices while pod {pod:?} waits for it");
-    let hint = format!("`kubectl -n {namespace} describe pod {pod}` shows the scheduler's reason");
+    let hint = format!(
+        "{} shows the scheduler's reason. The audit's list of waiting pods has the cause",
+        kubectl(namespace, &["describe", "pod", pod])
+    );
     findings
         .add(FieldPath::of("status.allocation"), message)
         .hint(hint);

@@ -1,7 +1,6 @@
 //! Reports the writes in old versions of the DRA API that are not refused outright: those in
 //! v1beta2, those by drivers and the control plane, and updates that leave the spec alone.
 
-use serde::Deserialize;
 use serde_json::json;
 
 use super::support::canary::{self, Canary, CanaryContext};
@@ -9,12 +8,13 @@ use super::support::dra_versions::{
     self, OLD_VERSIONS, is_from_cluster_component, is_from_cluster_component_twin, is_refusable,
     is_refusable_twin,
 };
+use super::support::helm_release::OldRelease;
 use super::support::routing::Routing;
 use super::support::twin::{MirrorOptions, Targets, Twin};
-use super::support::{Check, Context, Findings, Rule, dra_upgrade};
+use super::support::{Breakage, Check, Context, Findings, Rule, dra_upgrade};
 use crate::cel::fill;
 use crate::field::FieldPath;
-use crate::object::{List, dra};
+use crate::object::{Provenance, dra};
 use crate::policy::{KubernetesVersion, Mode, Policy};
 use crate::request::{Operation, Surface};
 
@@ -24,6 +24,10 @@ pub const RULE: Rule = Rule {
     canary: Some(canary),
     fix_touches: dra_upgrade::TOUCHED_KEYS,
     extra_resources: &[dra::TAINT_RULES],
+    breakage: Some(Breakage {
+        since: KubernetesVersion::V1_38,
+        check: Check::Version(check_removed_versions),
+    }),
     ..Rule::new(
         "dra-api-deprecated",
         Mode::Warn,
@@ -90,33 +94,16 @@ fn report_old_write(context: &Context, findings: &mut Findings) {
     }
 }
 
-#[derive(Deserialize)]
-struct ManagedObject {
-    metadata: ManagedMetadata,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ManagedMetadata {
-    managed_fields: List<ManagedFieldsEntry>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct ManagedFieldsEntry {
-    manager: String,
-    api_version: String,
-    time: Option<String>,
-}
-
 /// A stored object comes back in whichever version is asked for. So the only evidence of the version
 /// that it was written in is its `managedFields`.
 fn report_last_old_writer(context: &Context, findings: &mut Findings) {
-    let Some(ManagedObject { metadata }) = context.object.view() else {
+    if let Some(release) = OldRelease::of(context.object) {
+        release.report(findings);
         return;
-    };
-    let last_old_write = metadata
-        .managed_fields
+    }
+    let provenance = Provenance::of(context.object);
+    let last_old_write = provenance
+        .writes()
         .iter()
         .enumerate()
         .filter(|(_, entry)| !entry.api_version.ends_with("/v1"))
@@ -124,13 +111,6 @@ fn report_last_old_writer(context: &Context, findings: &mut Findings) {
     let Some((index, entry)) = last_old_write else {
         return;
     };
-    let mut message = format!(
-        "was written as {} by {:?}",
-        entry.api_version, entry.manager
-    );
-    if let Some(time) = &entry.time {
-        message += &format!(" at {time}");
-    }
     let hint = format!(
         "this is history, and the stored object is fine; if that writer is still in use, {}",
         hint(context)
@@ -138,10 +118,19 @@ fn report_last_old_writer(context: &Context, findings: &mut Findings) {
     findings
         .add(
             FieldPath::of("metadata.managedFields").index(index),
-            message,
+            entry.to_string(),
         )
         .hint(hint)
         .only_warn();
+}
+
+/// The findings about Helm releases whose version is gone in the policy's version of Kubernetes.
+fn check_removed_versions(context: &Context, findings: &mut Findings) {
+    if let Some(release) = OldRelease::of(context.object)
+        && release.removed_in() <= context.policy.kubernetes_version
+    {
+        release.report(findings);
+    }
 }
 
 fn routing() -> Vec<Routing> {

@@ -21,6 +21,7 @@ mod ingress_nginx;
 mod kube_dns;
 mod kube_proxy_ipvs;
 mod node_double_advertised;
+mod node_double_booked;
 mod one_device_path;
 mod pinned_device_path;
 mod podgroup_claims;
@@ -60,6 +61,7 @@ pub static RULES: &[Rule] = &[
     unrequested_gpu::RULE,
     claim_health::RULE,
     node_double_advertised::RULE,
+    node_double_booked::RULE,
     surging_gpu_workload::RULE,
     podgroup_claims::RULE,
     gpu_user_namespace::RULE,

@@ -8,16 +8,19 @@ use super::support::expressions::{bind, bind_in_value, has_labelled_volume};
 use super::support::routing::Routing;
 use super::support::twin::{MirrorOptions, Twin, Variable};
 use super::support::variables::per_pod;
-use super::support::{Check, Context, Findings, Rule, variables};
+use super::support::{Breakage, Check, Context, Findings, Rule, variables};
 use crate::cel::fill;
 use crate::object::{Mount, Pod, SeLinuxLabel};
-use crate::policy::{Mode, Policy};
+use crate::policy::{KubernetesVersion, Mode, Policy};
 
 pub const RULE: Rule = Rule {
     routing: Routing::of_labelled_volumes,
     twin: Some(twin),
     canary: Some(canary),
-    breaks_on_1_37: true,
+    breakage: Some(Breakage {
+        since: KubernetesVersion::V1_37,
+        check: Check::Pod(check),
+    }),
     ..Rule::new(
         "selinux-label-clash",
         Mode::Enforce,

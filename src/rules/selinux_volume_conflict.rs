@@ -10,16 +10,19 @@
 use std::collections::HashMap;
 
 use super::support::routing::Routing;
-use super::support::{Check, Context, Findings, Rule};
+use super::support::{Breakage, Check, Context, Findings, Rule};
 use crate::facts::kinds::pod::mount_labels;
 use crate::object::{Mount, Pod, SeLinuxLabel, VolumeSource};
-use crate::policy::Mode;
+use crate::policy::{KubernetesVersion, Mode};
 
 pub const RULE: Rule = Rule {
     // The API server sends the pods with an SELinux label and a persistent volume to the webhook.
     routing: Routing::of_labelled_volumes,
-    compares_pods: true,
-    breaks_on_1_37: true,
+    needs_all_pods: true,
+    breakage: Some(Breakage {
+        since: KubernetesVersion::V1_37,
+        check: Check::Pod(check),
+    }),
     ..Rule::new(
         "selinux-volume-conflict",
         Mode::Warn,

@@ -4,18 +4,17 @@
 use anyhow::{Context, Result, bail};
 use hyper::Method;
 use jiff::Timestamp;
-use k8s_openapi::api::admissionregistration::v1::ValidatingWebhookConfiguration;
 use serde_json::Value;
 
 use super::proof::{DryRun, Proof, WebhookRegistration};
 use super::response::{self, Admitted, Enforcer};
-use crate::cluster::{Client, Scope, object_path};
+use crate::cluster::{Client, object_path};
 use crate::engine::Engine;
 use crate::facts::kinds::claim::TemplateFact;
 use crate::facts::kinds::namespace::NAMESPACES;
 use crate::facts::{FactKind, Facts};
 use crate::finding::Outcome;
-use crate::object::{Gvk, Object, Resource};
+use crate::object::{Gvk, Object};
 use crate::policy::Policy;
 use crate::request::{Request, Surface, User};
 use crate::rules::RULES;
@@ -86,21 +85,10 @@ async fn read_facts(client: &Client, namespace: &str) -> Result<Facts> {
 }
 
 async fn find_webhook(client: &Client) -> WebhookRegistration {
-    let validating = Resource::of::<ValidatingWebhookConfiguration>();
-    let ours = Scope {
-        labels: "app.kubernetes.io/name=devicegate",
-        ..Scope::default()
-    };
-    let mut is_listed = false;
-    let listing = client
-        .list(&validating, ours, |_, _| is_listed = true)
-        .await;
-    if listing.is_err() {
-        WebhookRegistration::Unknown
-    } else if is_listed {
-        WebhookRegistration::Registered
-    } else {
-        WebhookRegistration::NotRegistered
+    match client.has_own_webhook().await {
+        Ok(true) => WebhookRegistration::Registered,
+        Ok(false) => WebhookRegistration::NotRegistered,
+        Err(_) => WebhookRegistration::Unknown,
     }
 }
 

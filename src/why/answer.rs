@@ -6,9 +6,9 @@ use std::io::{self, Write};
 use annotate_snippets::{Group, Level, Renderer};
 use serde::Serialize;
 
-use super::reason::Reason;
 use crate::object::ObjectRef;
 use crate::text::printable;
+use crate::waiting::Reason;
 
 /// The text names this many pods for each cause. The JSON names them all.
 const MAX_NAMED_PODS: usize = 5;

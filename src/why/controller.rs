@@ -1,12 +1,11 @@
 //! Why a workload has not made the pods that it wants.
 
-use super::evidence::Evidence;
 use super::member::{Member, PodStage};
-use super::reason::{Reason, describe, kubectl};
 use crate::facts::QuotaRefusal;
 use crate::fit::Cause;
 use crate::object::{Event, Object, Replicas, Suspension, WORKLOADS};
 use crate::text::count;
+use crate::waiting::{Evidence, Reason, describe, kueue_hint};
 
 const KUEUE_QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
 
@@ -120,9 +119,4 @@ impl<'a> Controller<'a> {
         let mut times = self.descendants.iter().filter_map(|member| member.created);
         times.any(|created| created > last_seen)
     }
-}
-
-pub fn kueue_hint(namespace: &str) -> String {
-    let command = kubectl(namespace, &["describe", "workloads.kueue.x-k8s.io"]);
-    format!("Kueue has not admitted it; {command} shows why")
 }

@@ -3,18 +3,13 @@
 use anyhow::{Result, bail};
 
 use super::answer::Answer;
-use super::claims::{missing_reference, unmade_claim};
-use super::controller::{Controller, kueue_hint};
-use super::evidence::Evidence;
+use super::controller::Controller;
 use super::family::Family;
-use super::kubelet::Placed;
 use super::member::{Member, PodStage};
 use super::no_pods;
-use super::reason::Reason;
-use super::scheduler::unscheduled;
-use crate::fit::Cause;
-use crate::object::{Object, PODS, Pod, PodProgress, PodState};
+use crate::object::{Object, PODS, PodProgress, PodState};
 use crate::text::count;
+use crate::waiting::{Evidence, Reason, reason_of_pod};
 
 pub fn explain(root: &Object, family: &Family, evidence: &Evidence) -> Result<Answer> {
     let members = family.members();
@@ -110,50 +105,6 @@ fn add_reason_of_pod(object: &Object, evidence: &Evidence, answer: &mut Answer) 
     own_names.extend(state.generated_claim_names());
     answer.add(reason, Some(name), &own_names);
     Ok(())
-}
-
-/// A pod waits at the first step that it has not passed.
-fn reason_of_pod(
-    pod: &Pod,
-    object: &Object,
-    progress: &PodProgress,
-    evidence: &Evidence,
-) -> Reason {
-    if let Some(reason) = gated(object, progress) {
-        return reason;
-    }
-    if !progress.has_sandbox() {
-        let missing = missing_reference(pod, object, evidence);
-        if let Some(reason) = missing.or_else(|| unmade_claim(pod, object, evidence)) {
-            return reason;
-        }
-    }
-    match progress.node() {
-        Some(node) => Placed {
-            object,
-            pod,
-            progress,
-            node,
-        }
-        .reason(&evidence.events),
-        None => unscheduled(pod, object, progress, evidence),
-    }
-}
-
-/// Whoever lifts a gate may also add tolerations and selectors, so the pod's fit is not yet known.
-fn gated(object: &Object, progress: &PodProgress) -> Option<Reason> {
-    let gates = progress.gates();
-    let hint = if gates.first()?.starts_with("kueue.x-k8s.io/") {
-        kueue_hint(&object.meta.namespace)
-    } else {
-        "the controller that added a gate has to remove it".to_owned()
-    };
-    let noun = if gates.len() == 1 { "gate" } else { "gates" };
-    let message = format!(
-        "the pod is held by the scheduling {noun} {}",
-        gates.join(", ")
-    );
-    Some(Reason::new(Cause::Gated, message, hint))
 }
 
 fn summary(members: &[&Member], has_causes: bool) -> String {

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 
-use super::member::{GroupKind, Key, Member, Members, PodStage, is_another_uid};
+use super::member::{GroupKind, Key, Member, Members, PodStage};
 use super::reader::{Reader, Stored, is_custom_group};
-use crate::object::{Object, PODS, Resource, Unreadable, WORKLOADS, dra};
+use crate::object::{Object, PODS, Resource, Unreadable, WORKLOADS, dra, is_another_uid};
 
 /// The object in question, with the objects of its namespace that may belong to it.
 pub struct Family {

@@ -4,8 +4,6 @@
 use anyhow::Result;
 
 use super::controller::Controller;
-use super::events::Events;
-use super::evidence::{Evidence, SupplySource};
 use super::family::Family;
 use super::files::Files;
 use super::member::PodStage;
@@ -15,6 +13,7 @@ use crate::facts::kinds::node::NODES;
 use crate::facts::kinds::quota::QUOTAS;
 use crate::facts::{AnyFact, FactKind, Facts};
 use crate::object::{EVENTS, Object, PODS, PodProgress, Resource, Unreadable, dra};
+use crate::waiting::{Events, Evidence, SupplySource};
 
 /// What is worth reading.
 #[derive(Default)]

@@ -128,8 +128,3 @@ fn deployment_of(pod: &Object) -> Option<Key> {
     let deployment = Key::new(&Gvk::new("apps/v1", "Deployment"), name);
     (owner.kind == "ReplicaSet" && has_hash).then_some(deployment)
 }
-
-/// Objects in files may have no uid, which then proves nothing.
-pub fn is_another_uid(one: &str, other: &str) -> bool {
-    !one.is_empty() && !other.is_empty() && one != other
-}

@@ -4,13 +4,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::answer::Answer;
-use super::claims::missing_reference;
 use super::controller::Controller;
-use super::evidence::Evidence;
-use super::reason::{Reason, describe};
-use super::scheduler::foreseen;
 use crate::facts::QuotaRefusal;
 use crate::object::{Gvk, Object, PODS, Pod, Replicas, WORKLOADS, dra};
+use crate::waiting::{Evidence, Reason, describe, foreseen, missing_reference};
 
 /// Files may hold a workload or a claim without its pods. Its pod specs then stand for them.
 pub fn add_reasons(root: &Object, evidence: &Evidence, answer: &mut Answer) -> Result<()> {

@@ -36,8 +36,16 @@ pub struct Config {
 impl Config {
     /// Reads the file's text, and does not parse it yet.
     pub fn open(path: &Path) -> Result<Self, ConfigError> {
-        let file = path.display().to_string();
-        match Source::open(path) {
+        Self::new(path.display().to_string(), Source::open(path))
+    }
+
+    /// A file that does not come from the disk. Errors call it `name`.
+    pub fn of_text(name: String, text: String) -> Result<Self, ConfigError> {
+        Self::new(name, Source::decode(text.into_bytes()))
+    }
+
+    fn new(file: String, source: Result<Source, String>) -> Result<Self, ConfigError> {
+        match source {
             Ok(source) => Ok(Self { file, source }),
             Err(message) => Err(ConfigError {
                 file,

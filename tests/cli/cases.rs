@@ -113,7 +113,11 @@ fn every_rule_that_runs_on_files_fires_in_the_table() {
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     assert_eq!(
         Vec::from_iter(rules.filter(|rule| !fired.contains(rule))),
-        ["claim-health", "node-double-advertised"]
+        [
+            "claim-health",
+            "node-double-advertised",
+            "node-double-booked"
+        ]
     );
 }
 

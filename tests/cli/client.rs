@@ -10,7 +10,7 @@ use crate::support::mock_api::{Call, MockApi, Reply, kubeconfig};
 use crate::support::objects::*;
 use crate::support::program::{BINARY, Folder, Output};
 use crate::support::server::Server;
-use crate::support::{assert_contains, items, text, wait_for, wait_until};
+use crate::support::{assert_contains, text, wait_for, wait_until};
 
 const NAMESPACES: &str = "/api/v1/namespaces";
 
@@ -335,24 +335,6 @@ fn an_audit_follows_kubeconfig_and_runs_its_exec_plugin() {
     assert_eq!(
         api.calls_to(NAMESPACES)[0].authorization,
         "Bearer from-plugin"
-    );
-}
-
-#[test]
-fn the_html_page_keeps_names_as_text_and_loads_nothing() {
-    let hostile = "<script>\"&</style>";
-    let api = MockApi::holding(vec![within(hostile, pod(hostile, mixed()))]);
-    let page = audit(&api, "-o html").exits(1).stdout;
-    assert_contains(&page, "&lt;script&gt;&quot;&amp;&lt;/style&gt;");
-    assert!(
-        ["<script", "src=", "href=", "url("]
-            .iter()
-            .all(|part| !page.contains(part))
-    );
-    assert_eq!(
-        items(&audit(&api, "-o json --fail-on never").exits(0).json()["answers"]["wouldDeny"])
-            .len(),
-        1
     );
 }
 

@@ -17,7 +17,7 @@ use crate::support::{
     assert_contains, items, repository, required_text, text, wait_for, wait_until,
 };
 
-const NAMESPACE: &str = "gate";
+pub const NAMESPACE: &str = "gate";
 
 fn ours(api_version: &str, kind: &str, name: &str) -> Value {
     within(
@@ -81,7 +81,7 @@ fn as_pod(
     command
 }
 
-fn replica(cluster: &Cluster, address: &str) -> Server {
+pub fn replica(cluster: &Cluster, address: &str) -> Server {
     let folder = Folder::new();
     let command = as_pod(
         cluster,
@@ -92,7 +92,7 @@ fn replica(cluster: &Cluster, address: &str) -> Server {
     Server::spawn(folder, command)
 }
 
-fn service_address(cluster: &Cluster) -> String {
+pub fn service_address(cluster: &Cluster) -> String {
     text(&cluster.read(&ours("v1", "Service", "devicegate"))["spec"]["clusterIP"]).to_owned()
 }
 

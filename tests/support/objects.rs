@@ -23,7 +23,7 @@ pub const DRA_KINDS: [&str; 4] = [
 ];
 
 /// The kinds in these tests that have no namespace, apart from those of admissionregistration.k8s.io.
-const CLUSTER_SCOPED_KINDS: [&str; 10] = [
+const CLUSTER_SCOPED_KINDS: [&str; 11] = [
     "Namespace",
     "Node",
     "DeviceClass",
@@ -34,6 +34,7 @@ const CLUSTER_SCOPED_KINDS: [&str; 10] = [
     "IngressClass",
     "CustomResourceDefinition",
     "ClusterReport",
+    "ClusterRole",
 ];
 
 /// The value with a JSON Merge Patch applied. A null in the patch removes a key.

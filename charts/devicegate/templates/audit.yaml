@@ -76,4 +76,19 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 {{ include "devicegate.clusterMetadata" (dict "root" . "name" "devicegate-audit") }}
 {{ include "devicegate.binding" (dict "root" . "name" "devicegate-audit" "roleKind" "ClusterRole") }}
+---
+{{- /* An audit that runs under this account without --policy reads the installed policy. */}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "devicegate.metadata" (dict "root" . "name" "devicegate-audit") }}
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [devicegate]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+{{ include "devicegate.metadata" (dict "root" . "name" "devicegate-audit") }}
+{{ include "devicegate.binding" (dict "root" . "name" "devicegate-audit" "roleKind" "Role") }}
 {{- end }}

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use k8s_openapi::api::core::v1;
 
 use crate::facts::fact::{Fact, Source};
+use crate::facts::known::KnownFacts;
 use crate::object::{Node, Object, Resource, Unreadable};
 
 pub const NODES: Resource = Resource::of::<v1::Node>();
@@ -22,5 +23,15 @@ impl Fact for NodeFact {
 
     fn is_same_as(&self, other: &Self) -> bool {
         self.0 == other.0
+    }
+}
+
+impl<'a> KnownFacts<'a> {
+    pub fn node(self, name: &str) -> Option<&'a Node> {
+        self.get("", name).map(|NodeFact(node)| &**node)
+    }
+
+    pub fn nodes(self) -> impl Iterator<Item = &'a Node> {
+        self.all().map(|NodeFact(node)| &**node)
     }
 }

@@ -3,7 +3,7 @@
 //! In files, a workload stands for the pods that it would make. So a fact's name has the object's
 //! kind in front, as in `Pod/trainer` or `Deployment/llm`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use internment::ArcIntern;
@@ -22,7 +22,7 @@ use crate::object::{
 /// The keys are a namespace and a PersistentVolumeClaim. A value is a mount's label, the workload
 /// and the pod. In that order, one step can pass over all pods with one label, or of one workload.
 const BY_VOLUME_CLAIM: &str = "volume claim";
-/// This index has the pods without a node, by namespace and ResourceClaim.
+/// This index has the pods that wait for the scheduler, by namespace and ResourceClaim.
 const WAITING_BY_CLAIM: &str = "waiting for claim";
 /// This index has the pods with a device, by namespace and workload.
 const BY_WORKLOAD: &str = "workload";
@@ -45,6 +45,8 @@ pub struct PodFact {
     /// The ResourceClaims that it refers to, including those that were made for it.
     pub claims: Box<[Box<str>]>,
     pub is_scheduled: bool,
+    /// Whether a scheduling gate holds it, as in a queue.
+    is_gated: bool,
     /// Whether it is ready, and is not being deleted.
     pub is_serving: bool,
     /// The hash of the template that it was made from. A pod without a device has none.
@@ -58,6 +60,8 @@ struct HeldResource {
     node: String,
     name: String,
     count: usize,
+    /// Whether a DRA driver has served it, and not a device plugin.
+    is_by_class: bool,
 }
 
 /// A PersistentVolumeClaim that a pod mounts.
@@ -110,6 +114,7 @@ impl Fact for PodFact {
             mounts,
             claims: claims.map(Box::from).collect(),
             is_scheduled: state.is_scheduled(),
+            is_gated: object.pods.iter().any(Pod::is_gated),
             is_serving: state.is_ready() && object.meta.deletion_timestamp.is_none(),
             revision: has_device.then(|| ArcIntern::from_ref(revision(object))),
             held: held_resources(object, &state),
@@ -125,7 +130,7 @@ impl Fact for PodFact {
             let user = [&mount.label, &self.workload, name].join(SEPARATOR);
             add(BY_VOLUME_CLAIM, &mount.claim, &user);
         }
-        if !self.is_scheduled {
+        if !self.is_scheduled && !self.is_gated {
             for claim in &self.claims {
                 add(WAITING_BY_CLAIM, claim, name);
             }
@@ -168,6 +173,7 @@ fn held_resources(object: &Object, state: &PodState) -> Box<[ArcIntern<HeldResou
         node: node.to_owned(),
         name: name.to_owned(),
         count: counts.total(),
+        is_by_class: state.has_by_class(name),
     });
     held.map(ArcIntern::new).collect()
 }
@@ -275,7 +281,29 @@ impl<'a> KnownFacts<'a> {
         index.values(node, resource).filter_map(read).collect()
     }
 
-    /// The name of a Pod that refers to a ResourceClaim and has no node yet.
+    /// By extended resource, the Pods on a node that have got it from a device plugin. The node need not
+    /// offer the resource any more.
+    pub fn plugin_holders(self, node: &str) -> BTreeMap<&'a str, Vec<PluginUse<'a>>> {
+        let entries = self
+            .index::<PodFact>(BY_NODE_AND_RESOURCE)
+            .entries_under(node);
+        let resources: BTreeSet<&str> = entries.map(|(resource, _)| resource).collect();
+        let mut holders = BTreeMap::new();
+        for resource in resources {
+            let mut uses = self.plugin_uses(node, resource);
+            uses.retain(|PluginUse { holder, .. }| {
+                let pod = self.pod(holder.namespace, holder.name);
+                let mut held = pod.into_iter().flat_map(|pod| &pod.held);
+                held.any(|held| held.name == resource && !held.is_by_class)
+            });
+            if !uses.is_empty() {
+                holders.insert(resource, uses);
+            }
+        }
+        holders
+    }
+
+    /// The name of a Pod that refers to a ResourceClaim, and has neither a node nor a scheduling gate.
     pub fn pod_waiting_for(self, namespace: &str, claim: &str) -> Option<&'a str> {
         self.index::<PodFact>(WAITING_BY_CLAIM)
             .values(namespace, claim)
@@ -307,13 +335,7 @@ impl<'a> KnownFacts<'a> {
             name: claim,
         };
         let own_name = kind_and_name(object);
-        // An audit keeps no JSON of the pods that it compares, so their facts know more than they do.
-        let own_workload = match self.get::<PodFact>(own_claim.namespace, &own_name) {
-            Some(fact) if !fact.uid.is_empty() && *fact.uid == object.meta.uid => {
-                fact.workload.to_string()
-            }
-            _ => workload_name(object),
-        };
+        let own_workload = workload_name(object);
         let users = self.index::<PodFact>(BY_VOLUME_CLAIM);
 
         let mut from_same_workload = None;

@@ -56,6 +56,17 @@ impl SliceSpec {
             && (self.nodes.is_some() || self.devices.iter().all(names_own_nodes))
     }
 
+    /// The nodes that can use one of its devices.
+    pub fn scope_of<'a>(&'a self, device: &'a Device) -> Option<&'a NodeScope> {
+        self.nodes.as_ref().or(device.nodes.as_deref())
+    }
+
+    /// The scopes of its devices. One that they all share comes only once.
+    pub fn device_scopes(&self) -> impl Iterator<Item = &NodeScope> {
+        let shared = self.nodes.iter().filter(|_| !self.devices.is_empty());
+        shared.chain(self.devices.iter().filter_map(|it| it.nodes.as_deref()))
+    }
+
     /// The one node that all its devices are on, if it names one.
     pub fn node_name(&self) -> Option<&str> {
         match &self.nodes {

@@ -6,7 +6,7 @@ use crate::facts::KnownFacts;
 use crate::facts::kinds::claim::ClaimFact;
 use crate::field::FieldPath;
 use crate::object::{CLASS_PREFIX, ExtendedResource, Pod, PodClaim};
-use crate::policy::{DeviceKind, DeviceKinds, DeviceTable};
+use crate::policy::{DeviceKind, DeviceKinds, DeviceTable, Policy};
 
 /// Tells the kinds of devices in one namespace, from the policy's table and from the facts.
 #[derive(Clone, Copy)]
@@ -21,6 +21,21 @@ pub struct Devices<'a> {
 }
 
 impl<'a> Devices<'a> {
+    /// For objects as a cluster has stored them, outside any request. A Pod has its defaults by then.
+    pub fn of_stored_objects(
+        policy: &'a Policy,
+        facts: KnownFacts<'a>,
+        namespace: &'a str,
+    ) -> Self {
+        Self {
+            table: &policy.devices,
+            facts,
+            namespace,
+            old_claims: None,
+            awaits_defaults: false,
+        }
+    }
+
     pub fn kinds_of_resource(self, name: &str) -> DeviceKinds {
         if let Some(class) = name.strip_prefix(CLASS_PREFIX) {
             return self.kinds_of_class(class);

@@ -8,7 +8,7 @@ use super::twin::{MirrorOptions, Twin};
 use crate::facts::FactKind;
 use crate::finding::Outcome;
 use crate::object::{Pod, Resource};
-use crate::policy::{LabelOption, Mode, OptionsType, Policy};
+use crate::policy::{KubernetesVersion, LabelOption, Mode, OptionsType, Policy};
 
 pub struct Rule {
     pub id: &'static str,
@@ -42,16 +42,23 @@ pub struct Rule {
     pub extra_facts: &'static [FactKind],
     /// The resources that it judges besides workloads and facts. An audit lists them for it.
     pub extra_resources: &'static [Resource],
-    /// Whether it compares a pod with the other pods on its volumes. An audit then has to list all
-    /// pods before it runs the rule on any.
-    pub compares_pods: bool,
+    /// Whether it compares a pod or a node with the pods around it. An audit then has to list all
+    /// pods before it runs the rule, and by then has kept only a pod's metadata and mounts.
+    pub needs_all_pods: bool,
 
     /// Whether it is advice on upgrading, which is given in exempt namespaces too. Modes, exceptions
     /// and waivers apply to it as to any rule.
     pub is_advice: bool,
-    /// Whether what it finds works today, and stops working when the kubelets reach 1.37. An audit
-    /// lists those objects whatever the policy says. This changes nothing in the rule's own outcomes.
-    pub breaks_on_1_37: bool,
+    /// Those of its findings that an upgrade of Kubernetes turns into failures. An audit lists their
+    /// objects whatever the policy says. This changes nothing in the rule's own outcomes.
+    pub breakage: Option<Breakage>,
+}
+
+/// Finds what works today, and stops working with a later version of Kubernetes.
+#[derive(Clone, Copy)]
+pub struct Breakage {
+    pub since: KubernetesVersion,
+    pub check: Check,
 }
 
 /// A release of devicegate.
@@ -145,9 +152,9 @@ impl Rule {
             fix_touches: &[],
             extra_facts: &[],
             extra_resources: &[],
-            compares_pods: false,
+            needs_all_pods: false,
             is_advice: false,
-            breaks_on_1_37: false,
+            breakage: None,
         }
     }
 

@@ -3,42 +3,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::mock_api::MockApi;
+use super::setting::{assert_finds, audit};
 use crate::support::objects::*;
-use crate::support::program::Folder;
-use crate::support::{assert_contains, items, required_items, text};
-
-/// Audits a cluster with a class, a slice, a template and these.
-fn audit(objects: &[Value]) -> Value {
-    let usual = [
-        dra("v1", "DeviceClass", "big", "gpu.nvidia.com"),
-        slice("node", "gpu.nvidia.com", 1),
-        dra("v1", "ResourceClaimTemplate", "gpu", "big"),
-    ];
-    let api = MockApi::holding([&usual, objects].concat());
-    Folder::new()
-        .run(&format!(
-            "audit -o json --fail-on never --kubeconfig {}",
-            api.kubeconfig
-        ))
-        .exits(0)
-        .json()
-}
-
-/// `expected` has a part of the message of each finding of the rule.
-#[track_caller]
-fn assert_finds(rule: &str, objects: &[Value], expected: &[&str]) {
-    let report = audit(objects);
-    let messages: Vec<_> = required_items(&report["findings"])
-        .iter()
-        .filter(|finding| finding["rule"] == rule)
-        .map(|finding| text(&finding["message"]))
-        .collect();
-    assert_eq!(messages.len(), expected.len(), "{messages:#?}");
-    for (message, part) in messages.iter().zip(expected) {
-        assert_contains(message, part);
-    }
-}
+use crate::support::{items, text};
 
 fn claim(status: Value) -> Value {
     merged(

@@ -273,6 +273,7 @@ fn finds_exactly_the_planted_faults_and_agrees_with_the_webhook_and_check() {
         "dra-api-deprecated ResourceClaimTemplate/old",
         "dra-api-deprecated DeviceTaintRule/sick",
         "node-double-advertised Node/double",
+        "node-double-booked Node/double",
         "gpu-user-namespace Deployment/userns",
         "ingress-nginx IngressClass/retired",
         "kube-dns Deployment/dns",

@@ -1,7 +1,8 @@
 //! Why a claim that a pod needs does not exist. The scheduler says nothing of such a pod.
 
 use super::evidence::Evidence;
-use super::reason::{Reason, describe, kubectl};
+use super::reason::{Reason, describe};
+use crate::command::kubectl;
 use crate::facts::QuotaRefusal;
 use crate::fit::Cause;
 use crate::object::{Object, Pod, PodClaim, PodState};

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::member::is_another_uid;
-use crate::object::{Event, Object, Unreadable};
+use crate::object::{Event, Object, Unreadable, is_another_uid};
 
 /// The events, by the name of their object.
 #[derive(Default)]

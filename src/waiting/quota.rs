@@ -1,6 +1,7 @@
 //! Puts a quota's refusal into the words of an answer.
 
-use super::reason::{Reason, kubectl};
+use super::reason::Reason;
+use crate::command::kubectl;
 use crate::facts::QuotaRefusal;
 use crate::fit::Cause;
 

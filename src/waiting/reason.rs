@@ -1,5 +1,6 @@
 //! Why one pod waits, or why a workload has not made its pods.
 
+use crate::command::kubectl;
 use crate::fit::Cause;
 use crate::object::Object;
 use crate::text::shorten;
@@ -40,13 +41,6 @@ impl Reason {
     }
 }
 
-/// A kubectl command in a namespace, between backticks, that is safe to paste.
-pub fn kubectl(namespace: &str, arguments: &[&str]) -> String {
-    let words = ["kubectl", "-n", namespace].into_iter();
-    let words = words.chain(arguments.iter().copied()).map(shell_word);
-    format!("`{}`", Vec::from_iter(words).join(" "))
-}
-
 /// A hint that leads to an object's status and events.
 pub fn describe(object: &Object) -> String {
     let mut kind = object.gvk.kind.to_lowercase();
@@ -56,13 +50,4 @@ pub fn describe(object: &Object) -> String {
     let name = format!("{kind}/{}", object.meta.name());
     let command = kubectl(&object.meta.namespace, &["describe", &name]);
     format!("{command} shows its status and events")
-}
-
-/// A name from a cluster needs no quotes, but one from a file can be anything.
-fn shell_word(text: &str) -> String {
-    let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte);
-    if !text.is_empty() && text.bytes().all(is_safe) {
-        return text.to_owned();
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
 }

@@ -1,0 +1,7 @@
+//! Audits of real clusters.
+
+mod helm;
+mod journey;
+mod planted;
+mod rights;
+mod truth;

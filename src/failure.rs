@@ -20,6 +20,8 @@ pub struct Failure {
 pub enum FailureKind {
     /// An object's `apiVersion` or `kind` is missing or misspelt.
     ObjectType,
+    /// A document does not parse.
+    Syntax,
     /// The file is an unrendered Helm template.
     HelmTemplate,
     Other,

@@ -3,6 +3,7 @@
 //! The command line is the product; this library only holds it. ARCHITECTURE.md has the map.
 
 mod audit;
+mod baseline;
 mod cel;
 mod certs;
 #[cfg(test)]
@@ -29,6 +30,7 @@ mod notice;
 mod object;
 mod owners;
 mod policy;
+mod render;
 mod report;
 mod request;
 mod restore;

@@ -185,6 +185,13 @@ pub fn percent_encoded(text: &str) -> String {
     utf8_percent_encode(text, ESCAPED_IN_URLS).to_string()
 }
 
+/// The first half of a text's SHA-256 digest, in hex.
+pub fn short_digest(text: &str) -> String {
+    let digest = ring::digest::digest(&ring::digest::SHA256, text.as_bytes());
+    let first_half = digest.as_ref().first_chunk().copied().unwrap_or_default();
+    format!("{:032x}", u128::from_be_bytes(first_half))
+}
+
 /// The SHA-256 digest in hex, after the prefix `sha256:`.
 pub fn sha256(bytes: &[u8]) -> String {
     let mut text = "sha256:".to_owned();

@@ -178,8 +178,6 @@ impl<'a> Auditor<'a> {
             namespace: self.namespace.map(str::to_owned),
             kubernetes_version: self.policy.kubernetes_version.to_string(),
             time: self.now,
-            policy: self.policy_origin.clone(),
-            max_mode: self.policy.max_mode,
             answers: results.answers,
             progress,
             exceptions,
@@ -191,6 +189,7 @@ impl<'a> Auditor<'a> {
             failures,
             notices: self.notices,
             unjudged: self.unjudged,
+            policy: Some(self.policy_origin.clone()),
             summary: Some(summary),
             ..Report::default()
         }

@@ -93,7 +93,7 @@ impl<'a> Scenarios<'a> {
         let is_patched = enforced
             .iter()
             .any(|finding| finding.outcome == Outcome::Patch);
-        if is_patched && facts.fewest_replicas(object).count == 1 {
+        if is_patched && facts.fewest_replicas(object).count == Some(1) {
             self.findings
                 .patched_with_one_replica
                 .push(object.reference());

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use super::kinds;
 use super::parts;
 use super::surroundings::{Definition, Surroundings, is_informative};
+use super::unknown::{mark_unknown_fields, take_findings_on_variables};
 use crate::engine::{Decision, Engine, invalid_waivers};
 use crate::facts::kinds::limit_range::LIMIT_RANGES;
 use crate::facts::{Facts, KnownFacts};
@@ -20,7 +21,7 @@ pub struct Checker<'a> {
     pub(super) policy: &'a Policy,
     now: Timestamp,
     /// The namespace of the objects that have none.
-    default_namespace: &'a str,
+    pub(super) default_namespace: &'a str,
     pub(super) surroundings: Surroundings,
     /// A test case's objects leave out whatever does not matter to it, and all that it is given counts.
     is_test_case: bool,
@@ -145,6 +146,7 @@ impl<'a> Checker<'a> {
         }
         object.is_kustomize_patch = manifest.is_kustomize_patch
             || (!self.is_test_case && kustomize::looks_like_patch(&object));
+        mark_unknown_fields(&mut object, manifest);
         Ok(object)
     }
 
@@ -193,6 +195,13 @@ impl<'a> Checker<'a> {
 
     /// The decision on an object of this file, as `check` and `fix` make it.
     pub fn decide_manifest(&self, file: &File, object: &Object) -> Decision {
+        let mut decision = self.decide_as_written(file, object);
+        take_findings_on_variables(&mut decision.findings, object);
+        decision
+    }
+
+    /// Like [`Self::decide_manifest`], but a variable is judged as the text that it is.
+    pub(super) fn decide_as_written(&self, file: &File, object: &Object) -> Decision {
         let request = Request {
             has_known_controller: self.surroundings.owners.knows_controller_of(object),
             ..Request::create(Surface::Files, object)

@@ -18,6 +18,7 @@ mod report;
 mod save;
 mod signatures;
 mod surroundings;
+mod unknown;
 
 pub use checker::Checker;
 pub use diff::{Diff, write_diff};

@@ -1,12 +1,15 @@
 //! Judges all manifests, and gives each finding, notice and failure its position in a file.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::checker::Checker;
+use super::kinds::is_cluster_scoped;
 use crate::field::FieldPath;
 use crate::manifest::{Inputs, Manifest, Positions};
 use crate::notice::Location;
-use crate::report::{Place, Report, ReportedFinding};
+use crate::report::{Build, Place, Report, ReportedFinding};
 
 impl Checker<'_> {
     /// Judges every manifest. The report also has the failures and notices from reading them.
@@ -39,6 +42,7 @@ impl Checker<'_> {
             let mut findings = judgement.findings;
             for finding in &mut findings {
                 finding.place = Some(place_of(finding, manifest, &positions));
+                finding.build = self.build_of(manifest);
             }
             findings.sort_by_key(|finding| finding.place.as_ref().map(|place| place.span.start));
             report.findings.extend(findings);
@@ -48,13 +52,13 @@ impl Checker<'_> {
                 report.failures.push(failure);
             }
             for notice in judgement.notices {
-                let offset = positions.span_of(manifest, &FieldPath::of("kind")).start;
-                report.notices.push(notice.at(&manifest.file, offset));
+                let (file, span) = positions.locate(manifest, &FieldPath::of("kind"));
+                report.notices.push(notice.at(&file, span.start));
             }
             let mut unjudged = judgement.unjudged;
             for request in &mut unjudged {
-                let offset = positions.span_of(manifest, &request.field).start;
-                request.location = Some(Location::of(&manifest.file, offset));
+                let (file, span) = positions.locate(manifest, &request.field);
+                request.location = Some(Location::of(&file, span.start));
             }
             unjudged.sort_by(|a, b| a.location.cmp(&b.location));
             report.unjudged.extend(unjudged);
@@ -62,6 +66,21 @@ impl Checker<'_> {
             report.patches += usize::from(judgement.is_kustomize_patch);
         }
         report
+    }
+
+    fn build_of(&self, manifest: &Manifest) -> Option<Box<Build>> {
+        let origin = manifest.origin.as_ref()?;
+        let mut object_as_written = origin.object_as_written(manifest).cloned();
+        if let Some(object) = &mut object_as_written
+            && object.namespace.is_empty()
+            && !is_cluster_scoped(&manifest.gvk)
+        {
+            self.default_namespace.clone_into(&mut object.namespace);
+        }
+        Some(Box::new(Build {
+            folders: vec![origin.build.clone()],
+            object_as_written,
+        }))
     }
 }
 
@@ -81,11 +100,16 @@ fn place_of<'m>(
     manifest: &'m Manifest,
     positions: &Positions<'m>,
 ) -> Place {
-    let span_of = |field| positions.span_of(manifest, &finding.base.concat(field));
-    let related = finding.related.as_ref();
+    let locate = |field| positions.locate(manifest, &finding.base.concat(field));
+    let (file, span) = locate(&finding.field);
+    let related = finding.related.as_ref().map(|it| locate(&it.field));
+    // In a build, the related field may come from another file.
+    let related = related.filter(|(other, at)| {
+        Arc::ptr_eq(other, &file) && (manifest.origin.is_none() || *at != span)
+    });
     Place {
-        file: manifest.file.clone(),
-        span: span_of(&finding.field),
-        related: related.map(|related| span_of(&related.field)),
+        file,
+        span,
+        related: related.map(|(_, span)| span),
     }
 }

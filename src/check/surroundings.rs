@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use super::kinds;
 use crate::facts::Facts;
-use crate::file::File;
-use crate::manifest::{Manifest, devicegate_labels, without_dots};
+use crate::file::{File, without_dots};
+use crate::manifest::{Manifest, devicegate_labels};
 use crate::notice::Notice;
 use crate::object::Object;
 use crate::owners::Owners;
@@ -248,5 +248,8 @@ fn different_labels_notice(definitions: &[&Definition]) -> Option<Notice> {
         first.manifest.file.name,
         different.manifest.file.name
     );
+    if first.manifest.origin.is_some() {
+        return Some(Notice::new(message));
+    }
     Some(Notice::new(message).at(&first.manifest.file, first.manifest.document.start))
 }

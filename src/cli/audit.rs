@@ -15,7 +15,7 @@ use crate::audit::Audit;
 use crate::cluster::write_reports;
 use crate::mirror::CustomResource;
 use crate::object::Resource;
-use crate::report::Report;
+use crate::report::{Project, Report};
 use crate::text::count;
 
 #[derive(clap::Args)]
@@ -75,6 +75,7 @@ async fn audit(flags: Flags, policy: &PolicyFlags, progress: &ProgressLine) -> R
         progress: &|resource, objects| progress.update(resource, objects),
     };
     let mut report = audit.run(&client).await?;
+    report.add_fingerprints(&Project::default());
     if flags.write_reports {
         let failures = write_reports(&client, &report, &namespace, now).await;
         report.failures.extend(failures);

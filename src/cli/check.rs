@@ -1,14 +1,23 @@
 //! `devicegate check` judges manifests as a cluster would.
 
-use anyhow::Result;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
 use jiff::Timestamp;
 
 use super::exit::Exit;
-use super::flags::{FailOn, FileFlags};
+use super::flags::{FailOn, FileFlags, PolicyFlags};
 use super::format::ReportFormat;
 use super::output;
+use crate::baseline::{Baseline, Scope};
 use crate::check::Checker;
+use crate::disk;
+use crate::failure::Failure;
 use crate::policy::Policy;
+use crate::render::{self, Settings};
+use crate::report::{Project, Report};
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -21,13 +30,116 @@ pub struct Flags {
     /// What makes the exit code 1
     #[arg(long, default_value = "deny", value_name = "OUTCOME")]
     fail_on: FailOn,
+    /// Judge an object by a rule even if its annotation waives that rule
+    #[arg(long)]
+    no_waivers: bool,
+    /// The findings that this file records do not fail the run
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Write the present findings to the file of --baseline
+    #[arg(long, requires = "baseline")]
+    update_baseline: bool,
+    /// Build kustomizations and Helm charts with your own kustomize or kubectl and helm, and judge the result
+    #[arg(long)]
+    render: bool,
+    /// A values file for the chart whose folder it is in, or else for every chart; may be repeated
+    #[arg(long, value_name = "FILE", requires = "render")]
+    values: Vec<PathBuf>,
+    /// How long one build may take
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value_t = 120,
+        requires = "render"
+    )]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    render_timeout: u64,
 }
 
-pub fn run(flags: &Flags, policy: &Policy) -> Result<Exit> {
-    let inputs = flags.files.open();
-    let namespace = &flags.files.namespace;
-    let report = Checker::new(policy, Timestamp::now(), namespace, &inputs.manifests)
-        .with_given(&flags.files.open_given()?)?
-        .report(&inputs);
+pub fn run(flags: &Flags, policy_flags: &PolicyFlags) -> Result<Exit> {
+    let mut policy = policy_flags.load()?;
+    policy.ignores_waivers = flags.no_waivers;
+    // A large baseline takes as long to read as many manifests, so it is read beside them.
+    let (report, baseline) = rayon::join(|| judge(flags, &policy), || open_baseline(flags));
+    let (mut report, baseline) = (report?, baseline?);
+    report.policy = Some(policy_flags.origin());
+
+    let baseline_folder = flags.baseline.as_deref().and_then(Path::parent);
+    let project = Project::around(baseline_folder.unwrap_or(Path::new(".")));
+    report.add_fingerprints(&project);
+    if let Some((path, mut baseline)) = baseline {
+        let scope = Scope::new(&project, &flags.files.named_paths());
+        if flags.update_baseline {
+            update(&mut baseline, path, &mut report, &scope)?;
+        }
+        baseline.apply_to(&mut report, &scope);
+    }
     output::print_report(&report, flags.output, flags.fail_on)
+}
+
+fn judge(flags: &Flags, policy: &Policy) -> Result<Report> {
+    let files = &flags.files;
+    let mut exclusions = files.exclusions()?;
+    if let Some(baseline) = &flags.baseline {
+        exclusions.pass_over(baseline);
+    }
+    let mut inputs = files.open(&mut exclusions)?;
+    if flags.render {
+        let settings = Settings {
+            namespace: &files.namespace,
+            kubernetes_version: policy.kubernetes_version,
+            values_files: &flags.values,
+            time_limit: Duration::from_secs(flags.render_timeout),
+        };
+        inputs = render::render(inputs, &settings)?;
+    } else {
+        let notices = render::notices_of_unbuilt_overlays(&inputs, policy);
+        inputs.notices.extend(notices);
+    }
+    files.require_objects(&mut inputs);
+    let mut report = Checker::new(
+        policy,
+        Timestamp::now(),
+        &files.namespace,
+        &inputs.manifests,
+    )
+    .with_given(&files.open_given()?)?
+    .report(&inputs);
+    if flags.render {
+        render::merge_builds(&mut report, &mut exclusions);
+    }
+    Ok(report)
+}
+
+/// A file that is no baseline is never written over, so even an update reads it first.
+fn open_baseline(flags: &Flags) -> Result<Option<(&Path, Baseline)>> {
+    let Some(path) = &flags.baseline else {
+        return Ok(None);
+    };
+    let is_new = match path.metadata() {
+        Ok(metadata) => metadata.is_file() && metadata.len() == 0,
+        Err(error) => error.kind() == ErrorKind::NotFound,
+    };
+    if !is_new {
+        return Ok(Some((path, Baseline::open(path)?)));
+    }
+    if !flags.update_baseline {
+        bail!(
+            "there is no baseline in {}; --update-baseline writes one",
+            path.display()
+        );
+    }
+    Ok(Some((path, Baseline::default())))
+}
+
+fn update(baseline: &mut Baseline, path: &Path, report: &mut Report, scope: &Scope) -> Result<()> {
+    if !report.failures.is_empty() {
+        let message = "it was not written, because the errors may hide findings".to_owned();
+        report
+            .failures
+            .push(Failure::of_file(path.display().to_string(), message));
+        return Ok(());
+    }
+    baseline.update(report, scope);
+    disk::replace(path, baseline.to_text().as_bytes(), 0o644)
 }

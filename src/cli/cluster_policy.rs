@@ -23,14 +23,10 @@ impl ClusterPolicy {
         let mut chosen = Self {
             client: Client::connect(&cluster.into()).await?,
             policy,
-            origin: PolicyOrigin::default(),
+            origin: flags.origin(),
         };
-        match &flags.path {
-            Some(path) => {
-                chosen.origin.source = PolicySource::File;
-                chosen.origin.name = Some(path.display().to_string());
-            }
-            None => chosen.take_installed_policy().await?,
+        if flags.path.is_none() {
+            chosen.take_installed_policy().await?;
         }
         Ok(chosen)
     }
@@ -44,6 +40,7 @@ impl ClusterPolicy {
         };
         let installation = match installations.as_slice() {
             [] => {
+                self.origin.is_without_chart = true;
                 self.origin.doubt = self.doubt_without_chart().await;
                 return Ok(());
             }

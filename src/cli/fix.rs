@@ -49,7 +49,8 @@ fn limited_to(chosen: &[&str], policy: &Policy) -> Policy {
 pub fn run(flags: &Flags, policy: &Policy) -> Result<Exit> {
     let policy = &limited_to(&flags.rules, policy);
     let is_dry_run = flags.diff || policy.max_mode == Mode::Audit;
-    let inputs = flags.files.open();
+    let mut inputs = flags.files.open(&mut flags.files.exclusions()?)?;
+    flags.files.require_objects(&mut inputs);
     let now = Timestamp::now();
     let namespace = &flags.files.namespace;
     let given = flags.files.open_given()?;

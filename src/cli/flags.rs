@@ -1,22 +1,22 @@
 //! The flags that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
 use crate::check::Given;
 use crate::cluster::Target;
 use crate::finding::Outcome;
-use crate::manifest::Inputs;
-use crate::policy::{LabelValue, Mode, Policy};
+use crate::manifest::{Exclusions, Inputs, STDIN_NAME};
+use crate::policy::{LabelValue, Mode, Policy, PolicyOrigin};
 use crate::rules;
 
 #[derive(Args)]
 #[command(next_help_heading = "Policy")]
 pub struct PolicyFlags {
-    /// The policy file. Without one, audit and verify use the installed policy, and other commands the defaults
+    /// The policy file. Without one, commands on files look for .devicegate.yaml, and audit and verify for the installed policy
     #[arg(long = "policy", global = true, value_name = "FILE")]
     pub path: Option<PathBuf>,
     /// The most that any rule may do, whatever the policy or a label says; audit is the dry run
@@ -34,6 +34,19 @@ impl PolicyFlags {
         let policy = Policy::open(self.path.as_deref(), self.mode, &rules::keys())?;
         Ok(policy)
     }
+
+    /// For a command on files: without `--policy`, the flags with the nearest .devicegate.yaml.
+    pub fn or_nearest_file(self) -> Result<Self> {
+        if self.path.is_some() {
+            return Ok(self);
+        }
+        let path = Policy::find_file()?;
+        Ok(Self { path, ..self })
+    }
+
+    pub fn origin(&self) -> PolicyOrigin {
+        PolicyOrigin::of_file(self.path.as_deref(), self.mode)
+    }
 }
 
 #[derive(Args)]
@@ -50,6 +63,12 @@ pub struct FileFlags {
     /// Succeed when the files hold no Kubernetes object, as a pre-commit hook must
     #[arg(long)]
     allow_empty: bool,
+    /// Leave out the paths that match, in the syntax of .gitignore; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// The path under which to report standard input
+    #[arg(long, value_name = "PATH")]
+    stdin_name: Option<String>,
 }
 
 impl FileFlags {
@@ -57,23 +76,48 @@ impl FileFlags {
         Given::open(&self.given)
     }
 
+    pub fn exclusions(&self) -> Result<Exclusions> {
+        Exclusions::new(&self.exclude).context("cannot use --exclude")
+    }
+
     /// Reads the files. What cannot be read is among the result's failures.
-    pub fn open(&self) -> Inputs {
-        let mut inputs = Inputs::open(&self.paths);
+    pub fn open(&self, exclusions: &mut Exclusions) -> Result<Inputs> {
+        if self.stdin_name.is_some() && !self.paths.iter().any(|path| is_stdin(path)) {
+            bail!("--stdin-name names standard input, so - must be among the paths");
+        }
+        Ok(Inputs::open_without(
+            &self.paths,
+            exclusions,
+            self.stdin_name(),
+        ))
+    }
+
+    /// Adds a failure if there is nothing to judge, unless that is allowed.
+    pub fn require_objects(&self, inputs: &mut Inputs) {
         if !self.allow_empty {
             inputs.fail_if_empty();
         }
-        inputs
     }
 
-    /// Like [`Self::open`], for a command that has a use for Helm templates.
-    pub fn open_with_charts(&self) -> Inputs {
-        let mut inputs = Inputs::open(&self.paths);
-        if !self.allow_empty && inputs.helm_templates.is_empty() {
-            inputs.fail_if_empty();
-        }
-        inputs
+    /// The paths, with the name of standard input in the place of `-`.
+    pub fn named_paths(&self) -> Vec<PathBuf> {
+        let named = |path: &PathBuf| {
+            if is_stdin(path) {
+                self.stdin_name().into()
+            } else {
+                path.clone()
+            }
+        };
+        self.paths.iter().map(named).collect()
     }
+
+    fn stdin_name(&self) -> &str {
+        self.stdin_name.as_deref().unwrap_or(STDIN_NAME)
+    }
+}
+
+fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
 }
 
 #[derive(Args)]

@@ -16,6 +16,7 @@ pub enum ReportFormat {
     Sarif,
     Junit,
     Github,
+    Gitlab,
     Html,
 }
 
@@ -40,6 +41,7 @@ impl ReportFormat {
             Self::Sarif => Format::Sarif,
             Self::Junit => Format::Junit,
             Self::Github => Format::Github,
+            Self::Gitlab => Format::Gitlab,
             Self::Html => Format::Html,
         }
     }

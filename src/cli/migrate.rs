@@ -46,7 +46,10 @@ pub fn run(flags: &Flags, policy: &Policy) -> Result<Exit> {
     let is_dry_run = flags.diff || policy.max_mode == Mode::Audit;
     // A dry run must leave the same workloads as a real one.
     let policy = &policy.enforced();
-    let inputs = flags.files.open_with_charts();
+    let mut inputs = flags.files.open(&mut flags.files.exclusions()?)?;
+    if inputs.helm_templates.is_empty() {
+        flags.files.require_objects(&mut inputs);
+    }
     let given = flags.files.open_given()?;
     let checker = Checker::new(
         policy,

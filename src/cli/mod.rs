@@ -30,6 +30,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::policy::Policy;
 use exit::Exit;
 use flags::PolicyFlags;
 
@@ -107,10 +108,10 @@ fn dispatch(Cli { command, policy }: Cli) -> Result<Exit> {
     match command {
         Command::Serve(flags) => serve::run(*flags, policy),
         Command::Export(flags) => export::run(&flags, &policy.load()?),
-        Command::Check(flags) => check::run(&flags, &policy.load()?),
-        Command::Fix(flags) => fix::run(&flags, &policy.load()?),
-        Command::Migrate(flags) => migrate::run(&flags, &policy.load()?),
-        Command::Test(flags) => test::run(&flags, &policy.load()?),
+        Command::Check(flags) => check::run(&flags, &policy.or_nearest_file()?),
+        Command::Fix(flags) => fix::run(&flags, &policy_for_files(policy)?),
+        Command::Migrate(flags) => migrate::run(&flags, &policy_for_files(policy)?),
+        Command::Test(flags) => test::run(&flags, &policy_for_files(policy)?),
         Command::Audit(flags) => audit::run(flags, &policy),
         Command::Why(flags) => why::run(flags),
         Command::Snapshot(flags) => snapshot::run(flags),
@@ -120,6 +121,16 @@ fn dispatch(Cli { command, policy }: Cli) -> Result<Exit> {
         Command::Schema => schema::run(),
         Command::Completions { shell } => print_completions(shell),
     }
+}
+
+/// Standard output may hold a diff or a manifest, so a policy that was found is named on standard error.
+fn policy_for_files(flags: PolicyFlags) -> Result<Policy> {
+    let was_named = flags.path.is_some();
+    let flags = flags.or_nearest_file()?;
+    if !was_named && flags.path.is_some() {
+        output::note(&flags.origin().sentence());
+    }
+    flags.load()
 }
 
 fn print_completions(shell: clap_complete::Shell) -> Result<Exit> {

@@ -12,7 +12,7 @@ use super::exit::Exit;
 use super::flags::{ClusterFlags, PolicyFlags};
 use super::output;
 use super::runtime::block_on;
-use crate::policy::{Mode, PolicyOrigin};
+use crate::policy::PolicyOrigin;
 use crate::text::{count, printable, table};
 use crate::verify::{Proof, Status, verify};
 
@@ -53,8 +53,6 @@ struct Verification {
     namespace: String,
     proofs: Vec<Proof>,
     origin: PolicyOrigin,
-    /// The flag `--mode`.
-    mode: Mode,
 }
 
 impl Verification {
@@ -72,7 +70,6 @@ impl Verification {
             namespace,
             proofs,
             origin,
-            mode: policy.max_mode,
         })
     }
 
@@ -89,7 +86,7 @@ impl Verification {
         if let Some(caveat) = self.origin.caveat() {
             writeln!(out, "{}", printable(&caveat))?;
         }
-        writeln!(out, "{}", printable(&self.origin.sentence(self.mode)))?;
+        writeln!(out, "{}", printable(&self.origin.sentence()))?;
         writeln!(
             out,
             "In namespace {}: {} proven, {} failed.",

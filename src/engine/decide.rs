@@ -135,7 +135,7 @@ impl Engine<'_> {
         let Some(limit_of_mode) = strongest_outcome_in(mode) else {
             return;
         };
-        if is_waived(rule, request) {
+        if !self.policy.ignores_waivers && is_waived(rule, request) {
             decision.waived += groups
                 .iter()
                 .map(FindingGroup::finding_count)

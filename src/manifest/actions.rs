@@ -1,11 +1,27 @@
-//! Finds the actions that could break a text as YAML. An action is what Go templates call a `{{ ... }}`.
+//! Finds the actions that could break a text as YAML. An action is what Go templates call a `{{ ... }}`,
+//! and here also its like in other template languages.
 //!
 //! Such a text does not parse, so its lines are the only evidence.
 
 use crate::yaml::{Position, Source};
 
+/// How an action starts and ends in Go templates and Jinja, in ERB, and in Terraform and envsubst.
+const DELIMITERS: [(&str, &str); 6] = [
+    (GO_OPENING, "}}"),
+    ("{%", "%}"),
+    ("{#", "#}"),
+    ("<%", "%>"),
+    ("%{", "}"),
+    (VARIABLE_OPENING, "}"),
+];
+pub const GO_OPENING: &str = "{{";
+pub const VARIABLE_OPENING: &str = "${";
+
 /// An action that is not in a comment or in a block of text.
 pub struct Action<'a> {
+    pub opening: &'static str,
+    /// Whether only white space is before it on its line.
+    pub starts_line: bool,
     pub start: Position,
     pub end: Position,
     /// What is between the braces, as far as the end of the line.
@@ -57,17 +73,30 @@ fn add_actions<'a>(
 ) {
     let first_quote = line.find(['"', '\'']);
     let mut rest = line;
-    while let Some((_, after_braces)) = rest.split_once("{{") {
-        let start = line.len() - after_braces.len() - "{{".len();
-        let (code, after_action) = after_braces.split_once("}}").unwrap_or((after_braces, ""));
+    while let Some((offset, opening, closing)) = next_opening(rest) {
+        let start = line.len() - rest.len() + offset;
+        let inside = &line[start + opening.len()..];
+        let (code, after_action) = inside.split_once(closing).unwrap_or((inside, ""));
         rest = after_action;
         actions.push(Action {
+            opening,
+            starts_line: start == line.len() - line.trim_start().len(),
             start: source.position(line_start + start),
             end: source.position(line_start + line.len() - rest.len()),
             code,
             follows_quote: first_quote.is_some_and(|quote| quote < start),
         });
     }
+}
+
+/// The offset of the first action in a text, and its delimiters.
+fn next_opening(text: &str) -> Option<(usize, &'static str, &'static str)> {
+    text.match_indices(['{', '<', '%', '$'])
+        .find_map(|(offset, _)| {
+            let mut delimiters = DELIMITERS.into_iter();
+            let (opening, closing) = delimiters.find(|(it, _)| text[offset..].starts_with(it))?;
+            Some((offset, opening, closing))
+        })
 }
 
 fn without_comment(line: &str) -> &str {

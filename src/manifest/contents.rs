@@ -93,6 +93,10 @@ pub fn has_manifest_name(path: &Path) -> bool {
     if is_macos_sidecar {
         return false;
     }
+    // This is the one name of a kustomization that has no extension.
+    if path.ends_with("Kustomization") {
+        return true;
+    }
     let Some(extension) = path.extension() else {
         return false;
     };

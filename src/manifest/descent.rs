@@ -8,6 +8,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::contents::{Contents, FileId, Subfolder};
+use super::exclusions::Exclusions;
 use super::listing::{Lister, Listing, shown_name};
 use super::tracked::TrackedFiles;
 use crate::failure::Failure;
@@ -17,9 +18,9 @@ use crate::failure::Failure;
 const MAX_PATHS_THROUGH_LINK: usize = 10_000;
 
 /// Everything at any depth below a folder.
-pub fn descend(root: &Path, tracked: &mut TrackedFiles) -> Listing {
+pub fn descend(root: &Path, tracked: &mut TrackedFiles, exclusions: &mut Exclusions) -> Listing {
     let mut descent = Descent {
-        lister: Lister::new(root, tracked),
+        lister: Lister::new(root, tracked, exclusions),
         ancestors: Vec::new(),
         paths_through_link: HashMap::new(),
         is_over_limit: false,

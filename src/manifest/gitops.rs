@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::kustomization::Kustomization;
 use super::patch::Patch;
-use super::tracked::repository_of;
+use crate::file::repository_of;
 use crate::yaml::{FileBudget, Node, Source};
 
 const GROUPS: [&str; 3] = [

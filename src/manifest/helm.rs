@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::actions::{Action, actions};
+use super::actions::{Action, GO_OPENING, actions};
 use crate::failure::{Failure, FailureKind};
 use crate::file::File;
 use crate::yaml::{Error, Position, Source};
@@ -67,7 +67,8 @@ fn is_template_outside_chart(source: &Source, failures: &[Failure]) -> bool {
     if failures.is_empty() || !has_helm_action(&source.text) {
         return false;
     }
-    let actions = actions(source);
+    let mut actions = actions(source);
+    actions.retain(|action| action.opening == GO_OPENING);
     let is_broken_by_action = failures
         .iter()
         .filter_map(|failure| failure.position)

@@ -1,14 +1,15 @@
 //! What reading a command's files yields: manifests, and an account of everything else in them.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::notable_keys::NotableKeys;
+use super::variables::UnknownField;
 use crate::failure::Failure;
 use crate::field::FieldPath;
 use crate::file::File;
 use crate::notice::Notice;
-use crate::object::Gvk;
+use crate::object::{Gvk, ObjectRef};
 use crate::review;
 use crate::yaml::Span;
 
@@ -31,6 +32,42 @@ pub struct Manifest {
     pub notable_keys: NotableKeys,
     /// Whether a kustomization lists the object's file as a patch.
     pub is_kustomize_patch: bool,
+    /// The fields that hold a variable in the file, and nothing in `json`.
+    pub unknown_fields: Box<[UnknownField]>,
+    /// If `file` is what kustomize or Helm has built, the files that the object was built from.
+    pub origin: Option<Arc<Origin>>,
+}
+
+/// Where an object of a build comes from.
+pub struct Origin {
+    /// The folder of the kustomization or the chart, as reports show it.
+    pub build: String,
+    pub file: Arc<SourceFile>,
+    /// Whether that file is a template, and so has no objects to compare with.
+    pub is_template: bool,
+    /// The files that the build applies as patches.
+    pub patches: Vec<Arc<SourceFile>>,
+}
+
+/// A file that a build has used. It is read only if a report has to point into it.
+pub struct SourceFile {
+    pub path: PathBuf,
+    pub(super) content: OnceLock<SourceContent>,
+}
+
+pub(super) struct SourceContent {
+    pub file: Arc<File>,
+    /// Each object, after its name as it is written.
+    pub objects: Vec<(ObjectRef, Manifest)>,
+}
+
+impl SourceFile {
+    pub fn new(path: PathBuf) -> Self {
+        Self {
+            path,
+            content: OnceLock::new(),
+        }
+    }
 }
 
 impl Manifest {
@@ -47,8 +84,13 @@ impl Manifest {
 /// How much was passed over without a failure.
 #[derive(Clone, Copy, Default, serde::Serialize)]
 pub struct Skipped {
-    /// Files that are unrendered Helm templates.
+    /// Files that are unrendered templates.
     pub templates: usize,
+    /// How many of those are not Helm's.
+    #[serde(skip)]
+    pub other_templates: usize,
+    /// Files and folders that `--exclude` or a .devicegateignore has left out.
+    pub excluded: usize,
     /// Documents that are not Kubernetes objects.
     pub documents: usize,
 }
@@ -66,6 +108,8 @@ pub struct Inputs {
     pub kustomizations: Vec<PathBuf>,
     /// The kustomizations that are among the files.
     pub kustomization_files: Vec<Arc<File>>,
+    /// The files that are named Chart.yaml.
+    pub chart_files: Vec<Arc<File>>,
     /// The files that are unrendered Helm templates, whether they were skipped or are failures.
     pub helm_templates: Vec<Arc<File>>,
     /// Standard input, if it was among the files.
@@ -82,7 +126,7 @@ impl Inputs {
         }
     }
 
-    pub(super) fn push(&mut self, mut manifest: Manifest) {
+    pub fn push(&mut self, mut manifest: Manifest) {
         let latest_first = self.manifests.iter().rev();
         let mut neighbours = latest_first.take(MANIFESTS_SEARCHED_FOR_TYPE);
         if let Some(alike) = neighbours.find(|earlier| earlier.gvk == manifest.gvk) {
@@ -92,7 +136,7 @@ impl Inputs {
     }
 
     /// These inputs, followed by what was read from a later document or file.
-    pub(super) fn followed_by(mut self, later: Self) -> Self {
+    pub fn followed_by(mut self, later: Self) -> Self {
         // Copying the manifests of a long list would double their memory.
         if self.manifests.is_empty() {
             self.manifests = later.manifests;
@@ -105,8 +149,11 @@ impl Inputs {
         self.notices.extend(later.notices);
         self.helm_templates.extend(later.helm_templates);
         self.kustomization_files.extend(later.kustomization_files);
+        self.chart_files.extend(later.chart_files);
         self.empty_streams.extend(later.empty_streams);
         self.skipped.templates += later.skipped.templates;
+        self.skipped.other_templates += later.skipped.other_templates;
+        self.skipped.excluded += later.skipped.excluded;
         self.skipped.documents += later.skipped.documents;
         if self.stdin.is_none() {
             self.stdin = later.stdin;
@@ -115,7 +162,7 @@ impl Inputs {
     }
 
     /// Whether there is neither an object nor a failure.
-    pub(super) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.manifests.is_empty() && self.failures.is_empty()
     }
 
@@ -130,8 +177,10 @@ impl Inputs {
             }
             return;
         }
-        let advice = if self.skipped.templates > 0 {
-            "render the chart: helm template CHART | devicegate check -"
+        let advice = if self.skipped.templates > self.skipped.other_templates {
+            "add --render, or render the chart: helm template CHART | devicegate check -"
+        } else if self.skipped.excluded > 0 {
+            "check the paths, --exclude and .devicegateignore"
         } else if self.stdin.is_some() {
             "check the command that feeds standard input"
         } else {

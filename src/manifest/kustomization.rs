@@ -21,13 +21,15 @@ pub struct Kustomization {
     /// The annotations that it gives all its objects.
     pub(super) annotations: Vec<Patch>,
     /// The canonical paths of the files that it lists as patches.
-    pub(super) patch_files: Vec<PathBuf>,
+    pub patch_files: Vec<PathBuf>,
     /// The files and folders that its objects come from.
-    pub(super) resources: Vec<PathBuf>,
+    pub resources: Vec<PathBuf>,
     /// The folders of the kustomizations that change its objects as well.
-    pub(super) components: Vec<PathBuf>,
+    pub components: Vec<PathBuf>,
     /// Whether it also gets objects from a chart, a generator or the kustomization that uses it.
     pub(super) has_other_sources: bool,
+    /// Whether it is a Component, which cannot be built by itself.
+    pub is_component: bool,
     pub(super) namespace: Option<String>,
     /// The keys and values of the labels that it gives all its objects, one on each line.
     pub(super) label_words: String,
@@ -37,7 +39,7 @@ pub struct Kustomization {
 
 impl Kustomization {
     /// Reads the kustomization of a folder, if it has one.
-    pub(super) fn in_folder(folder: &Path) -> Option<Self> {
+    pub fn in_folder(folder: &Path) -> Option<Self> {
         FILE_NAMES.iter().find_map(|name| {
             let file = folder.join(name);
             read_first_document(&file, |root| Self::of_file(&file, root, folder))
@@ -52,11 +54,17 @@ impl Kustomization {
         for key in ["resources", "bases"] {
             kustomization.resources.extend(paths_at(root, key, folder));
         }
-        let is_component = root.get("kind").and_then(Node::text) == Some("Component");
+        kustomization.is_component = root.get("kind").and_then(Node::text) == Some("Component");
         let generates = |key| root.get(key).is_some();
-        kustomization.has_other_sources = is_component || GENERATORS.into_iter().any(generates);
+        kustomization.has_other_sources =
+            kustomization.is_component || GENERATORS.into_iter().any(generates);
         kustomization.add_settings(root, folder);
         kustomization
+    }
+
+    /// Whether one of its patches has a word that `is_wanted` accepts.
+    pub fn patches_mention(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        self.patches.iter().any(|patch| patch.has_word(&is_wanted))
     }
 
     /// The folder that holds its file.

@@ -1,4 +1,4 @@
-//! Collects the manifests that a walk meets, without those that git ignores.
+//! Collects the manifests that a walk meets, without those that are excluded or that git ignores.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use ignore::{IncrementalIgnore, WalkBuilder};
 
 use super::contents::{Contents, has_manifest_name};
-use super::tracked::{TrackedFiles, repository_of};
+use super::exclusions::Exclusions;
+use super::tracked::TrackedFiles;
 use crate::failure::Failure;
+use crate::file::repository_of;
 
 /// An ignored path that may hold a manifest, and that git may track.
 pub struct Unread {
@@ -30,13 +32,18 @@ pub struct Lister<'a> {
     /// The `ignore` crate can walk too, but it does not tell which paths it leaves out.
     gitignore: Option<IncrementalIgnore>,
     tracked: &'a mut TrackedFiles,
+    exclusions: &'a mut Exclusions,
     pub listing: Listing,
 }
 
 impl<'a> Lister<'a> {
     /// Only the .gitignore files of the tree count, so that a laptop and CI see the same files. Hidden
     /// folders are listed, because some, such as .k8s, do hold manifests.
-    pub fn new(root: &'a Path, tracked: &'a mut TrackedFiles) -> Self {
+    pub fn new(
+        root: &'a Path,
+        tracked: &'a mut TrackedFiles,
+        exclusions: &'a mut Exclusions,
+    ) -> Self {
         let is_in_repository = root
             .canonicalize()
             .is_ok_and(|path| repository_of(&path).is_some());
@@ -51,6 +58,7 @@ impl<'a> Lister<'a> {
             root,
             gitignore,
             tracked,
+            exclusions,
             listing: Listing::default(),
         }
     }
@@ -78,6 +86,9 @@ impl<'a> Lister<'a> {
 
     /// As in git, a path that is tracked is not ignored. Where git cannot tell, the path is noted as unread.
     pub fn is_to_be_read(&mut self, path: &Path, is_folder: bool) -> bool {
+        if self.exclusions.covers_entry(path, is_folder) {
+            return false;
+        }
         if !self.matches_gitignore(path, is_folder) {
             return true;
         }

@@ -1,13 +1,14 @@
 //! Finds manifests in files and folders, and reads them.
 //!
-//! `open` drives the work: `walk` lists the files, `read` finds the objects in each document, `helm` sets
-//! unrendered templates aside, and `kustomize` marks the patches. The result is an [`Inputs`].
+//! `open` drives the work: `walk` lists the files, `read` finds the objects in each document, `helm` and
+//! `templates` set unrendered templates aside, and `kustomize` marks the patches. The result is an [`Inputs`].
 //! Within a folder, `walk` relies on `contents` for the entries, on `descent` for links, on `listing` for
-//! .gitignore and on `tracked` for git.
+//! .gitignore, on `exclusions` for .devicegateignore and on `tracked` for git.
 
 mod actions;
 mod contents;
 mod descent;
+mod exclusions;
 mod gitops;
 mod helm;
 mod inputs;
@@ -22,11 +23,17 @@ mod patch;
 mod positions;
 pub mod read;
 mod spelling;
+mod templates;
+mod tracing_back;
 mod tracked;
+mod variables;
 mod walk;
 
+pub use exclusions::Exclusions;
 pub use helm::enclosing_chart;
-pub use inputs::{Inputs, Manifest, Skipped};
+pub use inputs::{Inputs, Manifest, Origin, Skipped, SourceFile};
+pub use kustomization::Kustomization;
 pub use kustomize::devicegate_labels;
+pub use open::{CHART_FILE, STDIN_NAME};
 pub use positions::Positions;
-pub use walk::{FoundFile, Walk, walk, without_dots};
+pub use walk::{FoundFile, Walk, walk};

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::kustomization::FILE_NAMES;
-use super::tracked::repository_of;
+use crate::file::repository_of;
 
 /// Outside a repository nothing marks the end of a project, so the search goes only this deep.
 const MAX_DEPTH_WITHOUT_REPOSITORY: usize = 5;

@@ -12,8 +12,7 @@ use super::inputs::Inputs;
 use super::kustomization::Kustomization;
 use super::overlay_search::search_around;
 use super::patch::Patch;
-use super::tracked::repository_of;
-use crate::file::File;
+use crate::file::{File, repository_of};
 use crate::object::Object;
 use crate::yaml::Source;
 

@@ -106,6 +106,19 @@ impl Patch {
         words.contains(word)
     }
 
+    /// A word is a key, a value or a step of a JSON Pointer. It may be a name such as `nvidia.com/gpu`.
+    pub(super) fn has_word(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        let is_separator = |c: char| !c.is_ascii_alphanumeric() && !"./~_-".contains(c);
+        self.words
+            .split(is_separator)
+            .any(|word| match word.strip_prefix('/') {
+                Some(pointer) => pointer
+                    .split('/')
+                    .any(|step| is_wanted(&step.replace("~1", "/"))),
+                None => is_wanted(word),
+            })
+    }
+
     /// Whether it may change the spec of an object of another kind that is added to the build.
     pub fn may_change_new_objects(&self) -> bool {
         self.has_open_target && self.mentions("spec")

@@ -1,10 +1,13 @@
 //! Finds where the fields of a manifest are in its file.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use super::inputs::Manifest;
+use super::tracing_back::Written;
 use crate::failure::Failure;
 use crate::field::FieldPath;
+use crate::file::File;
 use crate::yaml::{Error, FileBudget, Node, Span};
 
 /// The positions in one document, which all of its manifests share. Most documents have nothing to
@@ -15,8 +18,17 @@ pub struct Positions<'m> {
 }
 
 impl<'m> Positions<'m> {
-    /// Every call must be for a manifest of the same document.
-    pub fn span_of(&self, manifest: &'m Manifest, field: &FieldPath) -> Span {
+    /// The file and the text to point at for a field. For an object of a build, they are among the files
+    /// that it was built from. Every call must be for a manifest of the same document.
+    pub fn locate(&self, manifest: &'m Manifest, field: &FieldPath) -> (Arc<File>, Span) {
+        match manifest.origin.as_ref().map(|it| it.trace(manifest, field)) {
+            None => (manifest.file.clone(), self.span_of(manifest, field)),
+            Some(Written::InObject(source, field)) => Positions::default().locate(source, &field),
+            Some(Written::InText(file, span)) => (file, span),
+        }
+    }
+
+    fn span_of(&self, manifest: &'m Manifest, field: &FieldPath) -> Span {
         match self.tree.get_or_init(|| tree_of(manifest)) {
             Some(root) => root.locate(&manifest.within.concat(field)),
             None => manifest.document.clone(),
@@ -29,8 +41,8 @@ impl<'m> Positions<'m> {
         field: &FieldPath,
         message: String,
     ) -> Failure {
-        let error = Error::at(self.span_of(manifest, field).start, message);
-        Failure::in_file(&manifest.file, error)
+        let (file, span) = self.locate(manifest, field);
+        Failure::in_file(&file, Error::at(span.start, message))
     }
 }
 

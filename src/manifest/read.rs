@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::inputs::{Inputs, Manifest};
 use super::notable_keys::NotableKeys;
 use super::spelling::{misspelt_group, misspelt_kind};
+use super::variables::take_out_variables;
 use crate::facts::{FACT_KINDS, Source};
 use crate::failure::{Failure, FailureKind};
 use crate::field::FieldPath;
@@ -29,7 +30,12 @@ pub fn document(file: &Arc<File>, span: &Span) -> Inputs {
 pub(super) fn document_within(file: &Arc<File>, span: &Span, budget: &FileBudget) -> Inputs {
     let parsed = match file.source.parse_packed(span, budget) {
         Ok(parsed) => parsed,
-        Err(error) => return Inputs::from_failure(Failure::in_file(file, error)),
+        Err(error) => {
+            return Inputs::from_failure(Failure {
+                kind: FailureKind::Syntax,
+                ..Failure::in_file(file, error)
+            });
+        }
     };
     let mut inputs = match &parsed.root {
         Some(root) => Inputs::from_node(file, span, root, FieldPath::default()),
@@ -53,6 +59,15 @@ fn missing_separator_notice(file: &File, repeated_keys: &[Span]) -> Option<Notic
 }
 
 impl Inputs {
+    /// Reads a file's documents one after another. It uses no thread pool, so a task may wait for it.
+    pub fn read_in_order(file: &Arc<File>) -> Self {
+        let budget = FileBudget::for_file(&file.source.text);
+        let documents = file.source.documents().into_iter();
+        documents
+            .map(|span| document_within(file, &span, &budget))
+            .fold(Self::default(), Self::followed_by)
+    }
+
     /// Reads the objects in `node`, which is at the path `within` in its document.
     pub fn from_node(file: &Arc<File>, document: &Span, node: &Node, within: FieldPath) -> Self {
         let mut reader = Reader {
@@ -150,11 +165,12 @@ impl Reader<'_> {
     }
 
     fn add_manifest(&mut self, node: &Node, within: &FieldPath, gvk: Gvk) {
-        let Some(json) = to_json(node) else {
+        let Some(mut json) = to_json(node) else {
             let message = "this object cannot be written as JSON";
             self.fail(node, FailureKind::Other, message);
             return;
         };
+        let unknown_fields = take_out_variables(&gvk, &mut json).into();
         self.inputs.push(Manifest {
             file: self.file.clone(),
             document: self.document.clone(),
@@ -163,6 +179,8 @@ impl Reader<'_> {
             json: json.into(),
             notable_keys: NotableKeys::of(node),
             is_kustomize_patch: false,
+            unknown_fields,
+            origin: None,
         });
     }
 

@@ -7,6 +7,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::file::repository_of;
+
 /// git sets these for a hook. They would lead it to the hook's repository, whichever one is asked about.
 const REPOSITORY_VARIABLES: [&str; 4] = [
     "GIT_DIR",
@@ -38,11 +40,6 @@ impl TrackedFiles {
         let mut from_path = files.range::<PathBuf, _>((Bound::Included(&path), Bound::Unbounded));
         Ok(from_path.next().is_some_and(|file| file.starts_with(&path)))
     }
-}
-
-/// The top folder of the nearest repository that holds a folder, whose path must be canonical.
-pub fn repository_of(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|above| above.join(".git").exists())
 }
 
 fn list_files(repository: &Path) -> Result<BTreeSet<PathBuf>, String> {

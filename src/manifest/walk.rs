@@ -1,13 +1,15 @@
 //! Turns the paths on a command line into files.
 
 use std::collections::HashSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::contents::FileId;
 use super::descent::descend;
+use super::exclusions::Exclusions;
 use super::listing::{Unread, shown_name};
 use super::tracked::TrackedFiles;
 use crate::failure::Failure;
+use crate::file::without_dots;
 use crate::notice::Notice;
 
 const STDIN: &str = "-";
@@ -48,12 +50,16 @@ pub struct Walk {
 }
 
 /// Lists the named files, and the YAML and JSON files in the named folders.
-pub fn walk(paths: &[PathBuf]) -> Walk {
+pub fn walk(paths: &[PathBuf], exclusions: &mut Exclusions) -> Walk {
     let mut walk = Walk::default();
     let mut tracked = TrackedFiles::default();
     for path in paths {
-        if path != Path::new(STDIN) && path.is_dir() {
-            walk.add_folder(path, &mut tracked);
+        let is_stdin = path == Path::new(STDIN);
+        if !is_stdin && exclusions.covers(path, path.is_dir()) {
+            continue;
+        }
+        if !is_stdin && path.is_dir() {
+            walk.add_folder(path, &mut tracked, exclusions);
         } else {
             walk.files.push(FoundFile {
                 path: path.clone(),
@@ -77,8 +83,13 @@ struct PathIdentity {
 }
 
 impl Walk {
-    fn add_folder(&mut self, folder: &Path, tracked: &mut TrackedFiles) {
-        let mut found = descend(folder, tracked);
+    fn add_folder(
+        &mut self,
+        folder: &Path,
+        tracked: &mut TrackedFiles,
+        exclusions: &mut Exclusions,
+    ) {
+        let mut found = descend(folder, tracked, exclusions);
         found
             .files
             .sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
@@ -105,19 +116,6 @@ impl Walk {
             })
         });
     }
-}
-
-/// An absolute path without `.` and `..`. Its links are not resolved.
-pub fn without_dots(absolute: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in absolute.components() {
-        if component == Component::ParentDir {
-            normal.pop();
-        } else {
-            normal.push(component);
-        }
-    }
-    normal
 }
 
 fn unread_notice(unread: &[Unread]) -> Option<String> {

@@ -33,7 +33,8 @@ pub struct Object<'a> {
     /// How a Deployment or a DaemonSet replaces its pods.
     pub rollout: Option<Rollout>,
     /// Whether this is only a kustomize patch to another object. If so, a missing field proves
-    /// nothing, because the other object may set it.
+    /// nothing, because the other object may set it. An object with a variable in the place of a whole
+    /// mapping or list is treated in the same way.
     pub is_kustomize_patch: bool,
     json: &'a str,
     value: OnceLock<Value>,

@@ -135,6 +135,8 @@ impl fmt::Display for RollingValues {
 #[derive(Debug, Default)]
 pub struct Rollout {
     pub replicas: Option<i64>,
+    /// Whether a file has a variable for `replicas`. They are `None` then.
+    pub has_unknown_replicas: bool,
     pub strategy: Option<Strategy>,
     /// How many of a Deployment's new pods Volcano starts together or not at all.
     pub gang_size: Option<i64>,

@@ -116,11 +116,11 @@ impl Workload {
                 replicas: spec.replicas.map(|WholeNumber(replicas)| replicas),
                 strategy: spec.strategy,
                 gang_size,
+                has_unknown_replicas: false,
             }),
             "DaemonSet" => Some(Rollout {
-                replicas: None,
                 strategy: spec.update_strategy,
-                gang_size: None,
+                ..Rollout::default()
             }),
             _ => None,
         };

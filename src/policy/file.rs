@@ -45,6 +45,9 @@ pub struct Policy {
     /// The `--mode` flag. No rule does more than this, whatever the file or a label says.
     #[serde(skip)]
     pub max_mode: Mode,
+    /// The flag `--no-waivers`.
+    #[serde(skip)]
+    pub ignores_waivers: bool,
     /// Whether a namespace's label `audit` or `warn` is taken for `enforce`.
     #[serde(skip)]
     enforces_trial_namespaces: bool,
@@ -69,6 +72,7 @@ impl Default for Policy {
             help_url: None,
             migration: Migration::default(),
             max_mode: Mode::Enforce,
+            ignores_waivers: false,
             enforces_trial_namespaces: false,
             options: Vec::new(),
         }

@@ -1,6 +1,6 @@
 //! Reads a policy from YAML.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::file::{HEADER, Policy};
 use super::labels::Mode;
@@ -8,6 +8,9 @@ use super::options::RuleKeys;
 use super::validate;
 use crate::field::FieldPath;
 use crate::yaml::{Config, ConfigError, Error, Node};
+
+const FILE_NAME: &str = ".devicegate.yaml";
+const MISSPELT_FILE_NAME: &str = ".devicegate.yml";
 
 impl Policy {
     /// Reads a policy file, or gives the defaults if there is none. `max_mode` is the `--mode` flag.
@@ -22,6 +25,28 @@ impl Policy {
         };
         policy.max_mode = max_mode;
         Ok(policy)
+    }
+
+    /// The nearest .devicegate.yaml, from the working folder upwards.
+    pub fn find_file() -> Result<Option<PathBuf>, ConfigError> {
+        let working_folder = std::env::current_dir().unwrap_or_default();
+        let mut folder = PathBuf::new();
+        for _ in working_folder.ancestors() {
+            // A link that leads nowhere is found too, and then fails to open.
+            let exists = |name: &str| folder.join(name).symlink_metadata().is_ok();
+            if exists(FILE_NAME) {
+                return Ok(Some(folder.join(FILE_NAME)));
+            }
+            if exists(MISSPELT_FILE_NAME) {
+                return Err(ConfigError {
+                    file: folder.join(MISSPELT_FILE_NAME).display().to_string(),
+                    position: None,
+                    message: format!("this policy would be passed over; name it {FILE_NAME}"),
+                });
+            }
+            folder.push("..");
+        }
+        Ok(None)
     }
 
     pub fn of_file(file: &Config, rules: &[RuleKeys]) -> Result<Self, ConfigError> {

@@ -1,4 +1,6 @@
-//! Where the policy of an audit or a verification has come from.
+//! Where the policy of a command has come from.
+
+use std::path::Path;
 
 use serde::Serialize;
 
@@ -12,8 +14,14 @@ pub struct PolicyOrigin {
     pub name: Option<String>,
     /// The chart's value `mode`, if an installation was found.
     pub installed_mode: Option<Mode>,
+    /// The flag `--mode`.
+    #[serde(skip)]
+    pub mode: Mode,
     /// Why the cluster may be running another policy.
     pub doubt: Option<String>,
+    /// Whether the cluster was searched for the chart, and has none.
+    #[serde(skip)]
+    pub is_without_chart: bool,
     /// Whether the chart has installed a policy that could not be read.
     #[serde(skip)]
     pub misses_installed_policy: bool,
@@ -29,20 +37,36 @@ pub enum PolicySource {
 }
 
 impl PolicyOrigin {
-    /// Says which policy was used. `mode` is the flag `--mode`.
-    pub fn sentence(&self, mode: Mode) -> String {
+    /// A file, or the defaults if there is none.
+    pub fn of_file(path: Option<&Path>, mode: Mode) -> Self {
+        Self {
+            source: match path {
+                Some(_) => PolicySource::File,
+                None => PolicySource::Defaults,
+            },
+            name: path.map(|path| path.display().to_string()),
+            mode,
+            ..Self::default()
+        }
+    }
+
+    /// Says which policy was used.
+    pub fn sentence(&self) -> String {
         let name = self.name.as_deref().unwrap_or_default();
         let mut sentence = match self.source {
             PolicySource::File => format!("Policy: the file {name}."),
             PolicySource::Installed => format!("Policy: the installed one, from ConfigMap {name}."),
-            PolicySource::Defaults if self.doubt.is_some() => "Policy: the defaults.".to_owned(),
-            PolicySource::Defaults => {
+            PolicySource::Defaults if self.is_without_chart => {
                 "Policy: the defaults, since no --policy is given and no chart is installed."
                     .to_owned()
             }
+            PolicySource::Defaults => "Policy: the defaults.".to_owned(),
         };
-        if let Some(installed) = self.installed_mode.filter(|installed| *installed != mode) {
-            let (installed, mode) = (installed.name(), mode.name());
+        if let Some(installed) = self
+            .installed_mode
+            .filter(|installed| *installed != self.mode)
+        {
+            let (installed, mode) = (installed.name(), self.mode.name());
             sentence += &format!(
                 " The chart's mode is {installed}, and this run is for {mode}; add --mode {installed} \
                  for what the cluster does now."

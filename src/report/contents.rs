@@ -7,7 +7,8 @@ use crate::failure::Failure;
 use crate::finding::Outcome;
 use crate::manifest::Skipped;
 use crate::notice::Notice;
-use crate::text::count;
+use crate::policy::PolicyOrigin;
+use crate::text::{count, printable};
 
 /// The result of a check or an audit.
 #[derive(Default)]
@@ -20,11 +21,15 @@ pub struct Report {
     pub skipped: Skipped,
     /// How many findings a waiver removed.
     pub waived: usize,
+    /// How many findings a baseline has removed.
+    pub baselined: usize,
     /// How many objects were taken for kustomize patches, and so were not judged for what they
     /// lack.
     pub patches: usize,
     pub notices: Vec<Notice>,
     pub unjudged: Vec<Unjudged>,
+    /// Which policy the objects were judged by, if the report is to say so.
+    pub policy: Option<PolicyOrigin>,
     /// Only an audit has a summary.
     pub summary: Option<Summary>,
 }
@@ -46,6 +51,21 @@ impl Report {
             line += &format!(" Left {requests} unjudged.");
         }
         line
+    }
+
+    /// What a reader must know before trusting the report.
+    pub fn caveats(&self) -> Vec<String> {
+        let of_summary = self.summary.as_ref().and_then(Summary::caveat);
+        let of_policy = self.policy.as_ref().and_then(PolicyOrigin::caveat);
+        of_summary.into_iter().chain(of_policy).collect()
+    }
+
+    /// The lines that end a report for people: the policy that was used, and the totals.
+    pub fn closing_lines(&self) -> String {
+        match &self.policy {
+            Some(policy) => format!("{}\n{}", printable(&policy.sentence()), self.totals_line()),
+            None => self.totals_line(),
+        }
     }
 
     fn result_totals(&self) -> Vec<String> {
@@ -73,13 +93,24 @@ impl Report {
         if self.waived > 0 {
             totals.push(format!("{} waived", self.waived));
         }
+        if self.baselined > 0 {
+            totals.push(format!("{} in the baseline", self.baselined));
+        }
         totals
     }
 
     fn skipped_totals(&self) -> Vec<String> {
         let mut totals = Vec::new();
-        if self.skipped.templates > 0 {
-            totals.push(count(self.skipped.templates, "unrendered Helm template"));
+        let other_templates = self.skipped.other_templates;
+        let helm_templates = self.skipped.templates - other_templates;
+        if helm_templates > 0 {
+            totals.push(count(helm_templates, "unrendered Helm template"));
+        }
+        if other_templates > 0 {
+            totals.push(count(other_templates, "unrendered template"));
+        }
+        if self.skipped.excluded > 0 {
+            totals.push(count(self.skipped.excluded, "excluded path"));
         }
         if self.skipped.documents > 0 {
             totals.push(count(self.skipped.documents, "non-Kubernetes document"));

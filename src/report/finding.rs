@@ -7,7 +7,7 @@ use crate::field::FieldPath;
 use crate::file::File;
 use crate::finding::{Finding, Fix};
 use crate::object::{Object, ObjectRef};
-use crate::text::count;
+use crate::text::{count, first_few};
 use crate::yaml::{Position, Span};
 
 /// A finding, and the object that it was found in.
@@ -27,6 +27,19 @@ pub struct ReportedFinding {
     pub base: FieldPath,
     /// An object from a cluster has no place.
     pub place: Option<Place>,
+    pub build: Option<Box<Build>>,
+    /// It stays the same while the rule, the object and its file do. It is empty until the report is
+    /// complete; see [`super::Report::add_fingerprints`].
+    pub fingerprint: String,
+}
+
+/// The build in which something was found, if kustomize or Helm has made the object.
+#[derive(Clone)]
+pub struct Build {
+    /// The folder of each kustomization or chart whose build has the finding.
+    pub folders: Vec<String>,
+    /// The object before a kustomization has renamed it or moved it, if that is known.
+    pub object_as_written: Option<ObjectRef>,
 }
 
 /// Where a finding is in a file.
@@ -63,12 +76,41 @@ impl ReportedFinding {
             pods: None,
             base: FieldPath::default(),
             place: None,
+            build: None,
+            fingerprint: String::new(),
         }
     }
 
     /// Records that the finding's fix could not be made, and why.
     pub fn withdraw_fix(&mut self, reason: &str) {
         self.finding.fix = Fix::Unsafe(reason.to_owned());
+    }
+
+    /// Adds a sentence to the hint.
+    pub fn add_to_hint(&mut self, sentence: &str) {
+        self.finding.hint += &format!(". {sentence}");
+    }
+
+    /// The object that people edit, which for a build is the one in the source file.
+    pub fn object_as_written(&self) -> &ObjectRef {
+        let build = self.build.as_ref();
+        let written = build.and_then(|build| build.object_as_written.as_ref());
+        written.unwrap_or(&self.object)
+    }
+
+    /// GitHub and GitLab refuse a result without a file, so this path stands for an object of a cluster.
+    pub fn path_in_cluster(&self) -> String {
+        let ObjectRef {
+            namespace,
+            kind,
+            name,
+            ..
+        } = &self.object;
+        if namespace.is_empty() {
+            format!("cluster/{kind}/{name}")
+        } else {
+            format!("cluster/namespaces/{namespace}/{kind}/{name}")
+        }
     }
 
     /// Names the object, with its pods and the object that has the field:
@@ -81,6 +123,9 @@ impl ReportedFinding {
         }
         if let Some(via) = &self.via {
             subject += &format!(", in {} {}", via.kind, via.name);
+        }
+        if let Some(build) = &self.build {
+            subject += &format!(", as built in {}", first_few(&build.folders));
         }
         subject
     }

@@ -23,7 +23,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for failure in &report.failures {
         write_failure(failure, out)?;
     }
-    writeln!(out, "{}", report.totals_line())
+    writeln!(out, "{}", report.closing_lines())
 }
 
 fn write_finding(finding: &ReportedFinding, out: &mut dyn Write) -> io::Result<()> {

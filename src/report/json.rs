@@ -14,6 +14,7 @@ use crate::finding::Outcome;
 use crate::fit::Cause;
 use crate::manifest::Skipped;
 use crate::object::ObjectRef;
+use crate::policy::PolicyOrigin;
 
 #[derive(Serialize)]
 struct JsonReport<'a> {
@@ -22,7 +23,10 @@ struct JsonReport<'a> {
     errors: Vec<JsonFailure<'a>>,
     skipped: Skipped,
     waived: usize,
+    baselined: usize,
     patches: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    policy: Option<&'a PolicyOrigin>,
     notices: Vec<String>,
     unjudged: Vec<JsonUnjudged<'a>>,
     #[serde(flatten)]
@@ -33,6 +37,7 @@ struct JsonReport<'a> {
 struct JsonFinding<'a> {
     rule: &'static str,
     outcome: Outcome,
+    fingerprint: &'a str,
     message: &'a str,
     hint: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -45,6 +50,8 @@ struct JsonFinding<'a> {
     via: Option<&'a ObjectRef>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pods: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    builds: Option<&'a [String]>,
 }
 
 #[derive(Serialize)]
@@ -76,7 +83,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         errors: report.failures.iter().map(json_failure).collect(),
         skipped: report.skipped,
         waived: report.waived,
+        baselined: report.baselined,
         patches: report.patches,
+        policy: report.policy.as_ref(),
         notices: report.notices.iter().map(ToString::to_string).collect(),
         unjudged: report.unjudged.iter().map(json_unjudged).collect(),
         summary: report.summary.as_ref(),
@@ -89,6 +98,7 @@ fn json_finding(finding: &ReportedFinding) -> JsonFinding<'_> {
     JsonFinding {
         rule: finding.rule,
         outcome: finding.outcome,
+        fingerprint: &finding.fingerprint,
         message: &finding.message,
         hint: &finding.hint,
         cause: finding.cause,
@@ -97,6 +107,7 @@ fn json_finding(finding: &ReportedFinding) -> JsonFinding<'_> {
         place: finding.place.as_ref().map(json_place),
         via: finding.via.as_ref(),
         pods: finding.pods,
+        builds: finding.build.as_ref().map(|build| &*build.folders),
     }
 }
 

@@ -47,7 +47,7 @@ pub fn write(
     cases.push(Case {
         suite: "devicegate".to_owned(),
         name: "ran".to_owned(),
-        detail: report.totals_line(),
+        detail: report.closing_lines(),
         non_success: None,
     });
     write_cases(&cases, out)

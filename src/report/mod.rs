@@ -4,7 +4,9 @@
 mod contents;
 mod excerpt;
 mod finding;
+mod fingerprint;
 mod github;
+mod gitlab;
 mod html;
 mod json;
 mod junit;
@@ -20,7 +22,8 @@ mod unjudged;
 use std::io::{self, Write};
 
 pub use contents::Report;
-pub use finding::{Place, ReportedFinding};
+pub use finding::{Build, Place, ReportedFinding};
+pub use fingerprint::{FindingKey, Project};
 pub use junit::{Case, write_cases};
 pub use unjudged::Unjudged;
 
@@ -34,6 +37,7 @@ pub enum Format {
     Sarif,
     Junit,
     Github,
+    Gitlab,
     Html,
 }
 
@@ -51,6 +55,7 @@ impl Report {
             Format::Sarif => sarif::write(self, out),
             Format::Junit => junit::write(self, fails, out),
             Format::Github => github::write(self, out),
+            Format::Gitlab => gitlab::write(self, out),
             Format::Html => html::write(self, out),
         }
     }

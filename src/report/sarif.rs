@@ -10,7 +10,6 @@ use super::finding::{Place, Region, ReportedFinding};
 use crate::failure::Failure;
 use crate::finding::Outcome;
 use crate::notice::{Location, Notice};
-use crate::object::ObjectRef;
 use crate::rules::RULES;
 use crate::rules::support::Rule;
 use crate::text::percent_encoded;
@@ -77,6 +76,7 @@ fn result(finding: &ReportedFinding) -> Value {
         "message": message(&finding.sentence()),
         "locations": [location(finding)],
         "relatedLocations": related_location(finding).as_slice(),
+        "partialFingerprints": {"devicegate/v1": finding.fingerprint},
         "properties": {"outcome": finding.outcome},
     })
 }
@@ -90,22 +90,12 @@ fn location(finding: &ReportedFinding) -> Value {
         }),
         None => json!({
             "logicalLocations": [object],
-            "physicalLocation": location_in_cluster(&finding.object),
+            "physicalLocation": {
+                "artifactLocation": artifact_location(&finding.path_in_cluster()),
+                "region": {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1},
+            },
         }),
     }
-}
-
-/// GitHub refuses a result without a file, so an object of a cluster gets a path that stands for it.
-fn location_in_cluster(object: &ObjectRef) -> Value {
-    let mut parts = vec!["cluster"];
-    if !object.namespace.is_empty() {
-        parts.extend(["namespaces", &object.namespace]);
-    }
-    parts.extend([&*object.kind, &object.name]);
-    json!({
-        "artifactLocation": artifact_location(&parts.join("/")),
-        "region": {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1},
-    })
 }
 
 fn related_location(finding: &ReportedFinding) -> Option<Value> {

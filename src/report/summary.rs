@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::progress::Progress;
 use crate::object::ObjectRef;
-use crate::policy::{DevicePath, Mode, PolicyOrigin};
+use crate::policy::DevicePath;
 use crate::text::count;
 
 #[derive(Default, Serialize)]
@@ -21,10 +21,6 @@ pub struct Summary {
     /// When the audit began. The JSON leaves it out, so that two audits of one state are equal.
     #[serde(skip)]
     pub time: Timestamp,
-    pub policy: PolicyOrigin,
-    /// The flag `--mode`.
-    #[serde(skip)]
-    pub max_mode: Mode,
     pub answers: Answers,
     #[serde(flatten)]
     pub progress: Progress,
@@ -172,26 +168,17 @@ impl Summary {
     }
 
     /// What a reader must know before trusting the answers.
-    pub fn caveats(&self) -> Vec<String> {
-        let mut caveats = Vec::new();
+    pub fn caveat(&self) -> Option<String> {
         if !self.complete {
             let caveat = "INCOMPLETE: the audit could not see everything (see the errors), \
                           so these answers may miss things.";
-            caveats.push(caveat.to_owned());
+            return Some(caveat.to_owned());
         }
-        if let Some(namespace) = &self.namespace {
-            caveats.push(format!(
-                "Only namespace {namespace} was audited; \
-                 nodes, and volumes shared with other namespaces, were not."
-            ));
-        }
-        caveats.extend(self.policy.caveat());
-        caveats
-    }
-
-    /// Says which policy was used.
-    pub fn policy_sentence(&self) -> String {
-        self.policy.sentence(self.max_mode)
+        let namespace = self.namespace.as_ref()?;
+        Some(format!(
+            "Only namespace {namespace} was audited; \
+             nodes, and volumes shared with other namespaces, were not."
+        ))
     }
 }
 

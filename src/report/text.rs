@@ -23,6 +23,9 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
     } else {
         Renderer::plain()
     };
+    for caveat in report.caveats() {
+        writeln!(out, "{}\n", printable(&caveat))?;
+    }
     if let Some(summary) = &report.summary {
         write_summary(summary, out)?;
     }
@@ -40,10 +43,7 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
         let message = failure.to_string();
         writeln!(out, "{}", render_line(Level::ERROR, &message, &renderer))?;
     }
-    if let Some(summary) = &report.summary {
-        writeln!(out, "{}", printable(&summary.policy_sentence()))?;
-    }
-    writeln!(out, "{}", report.totals_line())?;
+    writeln!(out, "{}", report.closing_lines())?;
     let fixable = report
         .findings
         .iter()
@@ -55,9 +55,9 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
     Ok(())
 }
 
-/// `devicegate fix` edits only files, and leaves a saved review as it is.
+/// `devicegate fix` edits only files, and leaves a build or a saved review as it is.
 fn is_fixable(finding: &ReportedFinding) -> bool {
-    let is_in_a_file = finding.place.is_some();
+    let is_in_a_file = finding.place.is_some() && finding.build.is_none();
     let is_in_a_review = !finding.base.steps().is_empty();
     is_in_a_file && !is_in_a_review && matches!(finding.fix, Fix::Edits(_))
 }

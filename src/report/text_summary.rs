@@ -11,9 +11,6 @@ use crate::text::{self, printable};
 const MAX_ROWS: usize = 200;
 
 pub fn write_summary(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
-    for caveat in summary.caveats() {
-        writeln!(out, "{}\n", printable(&caveat))?;
-    }
     for answer in summary.titled_answers() {
         write_answer(&answer, summary.complete, out)?;
     }

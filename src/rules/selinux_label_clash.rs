@@ -39,7 +39,12 @@ fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
     if context.object.is_kustomize_patch {
         return;
     }
-    let mounts = pod.persistent_mounts();
+    let mut mounts = pod.persistent_mounts();
+    mounts.retain(|mount| {
+        !mount
+            .label
+            .is_some_and(|it| context.is_variable(&it.to_string()))
+    });
     let mut labels_by_volume: HashMap<&str, HashSet<SeLinuxLabel>> = HashMap::new();
     for mount in &mounts {
         let labels = labels_by_volume.entry(mount.volume).or_default();

@@ -98,6 +98,9 @@ fn report_other_pod(
     else {
         return;
     };
+    if context.is_variable(label) || context.is_variable(other.label) {
+        return;
+    }
     // Whoever sent the request may have no right to know what runs in another namespace.
     let other_mount = if other.namespace == context.namespace() {
         format!("{} with {}", other.name, describe(other.label))

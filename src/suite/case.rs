@@ -30,6 +30,8 @@ pub struct Case {
     pub old_object: Option<Manifest>,
     /// The objects that are facts in this case alone.
     pub given: Vec<Manifest>,
+    /// The namespace of the objects that have none, the given ones included.
+    pub namespace: String,
     pub operation: Operation,
     pub user: User,
     /// The day of the request. Without one, the request is made at the time of the run.

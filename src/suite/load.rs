@@ -150,6 +150,7 @@ impl Loader<'_> {
             objects,
             old_object: old_objects.pop(),
             given: self.given(&path.join("given"))?,
+            namespace: keys.namespace.unwrap_or_else(|| "default".to_owned()),
             operation,
             user: User::authenticated(keys.user.unwrap_or_default(), keys.groups),
             date: keys.date,

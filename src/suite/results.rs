@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::case::{Case, Suite};
 use super::schema::{API_VERSION, KIND};
-use crate::manifest::{FoundFile, Walk, walk};
+use crate::manifest::{Exclusions, FoundFile, Walk, walk};
 use crate::notice::Notice;
 use crate::policy::Policy;
 use crate::text::printable;
@@ -59,7 +59,7 @@ pub fn run_suites(paths: &[PathBuf], policy: &Policy) -> SuiteRun {
         files,
         failures,
         notices,
-    } = walk(paths);
+    } = walk(paths, &mut Exclusions::none());
     let mut results = Vec::new();
     for failure in failures {
         results.push(CaseResult::unreadable(NO_SUITE, failure.to_string()));

@@ -27,7 +27,7 @@ impl Suite {
     /// Returns the lines that say why the case fails. A case that passes has none.
     pub fn run(&self, case: &Case, now: Timestamp) -> Vec<String> {
         let request_time = case.date.map_or(now, start_of);
-        let checker = Checker::for_test_case(&self.policy, request_time, "default");
+        let checker = Checker::for_test_case(&self.policy, request_time, &case.namespace);
         let manifests = self.manifests_for(case, &checker);
         let checker = checker
             .with_facts_from(&manifests)

@@ -41,6 +41,7 @@ pub struct CaseKeys {
     _old_object: Option<IgnoredAny>,
     #[serde(rename = "given", default)]
     _given: Vec<IgnoredAny>,
+    pub namespace: Option<String>,
     pub operation: Option<Operation>,
     pub user: Option<String>,
     #[serde(default)]

@@ -37,6 +37,53 @@ pub fn parse<'a>(text: &'a str, options: Options) -> Result<Parsed<'a>, Error> {
     Err(error)
 }
 
+/// Parses a document that is valid YAML only once its variables are filled in, as `{app: ${APP}}` is.
+pub fn parse_with_variables(text: &str, options: Options) -> Option<Parsed<'static>> {
+    let mut masked = text.to_owned();
+    for span in variables_in(text) {
+        masked.replace_range(span.clone(), &mask_variable(&text[span]));
+    }
+    if masked == text {
+        return None;
+    }
+    let original = Original {
+        text,
+        base: options.base,
+        restore_string: restore_variables,
+    };
+    Some(original.restore(parse(&masked, options).ok()?))
+}
+
+/// Where each `${...}` is that ends on its own line.
+fn variables_in(text: &str) -> impl Iterator<Item = Span> {
+    text.match_indices("${").filter_map(|(start, _)| {
+        let inside = start + "${".len();
+        let end = inside + text[inside..].find(['{', '}', '\n', '\r'])?;
+        text[end..].starts_with('}').then_some(start..end + 1)
+    })
+}
+
+/// One word of the same length. It keeps the letters, so that different keys stay different.
+fn mask_variable(variable: &str) -> String {
+    let mask = |byte: u8| match byte {
+        b'$' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => char::from(byte),
+        _ => '_',
+    };
+    variable.bytes().map(mask).collect()
+}
+
+fn restore_variables(written: &str, parsed: &str) -> String {
+    let mut restored = String::new();
+    let mut rest = parsed;
+    for variable in variables_in(written).map(|span| &written[span]) {
+        if let Some((before, after)) = rest.split_once(&mask_variable(variable)) {
+            restored.extend([before, variable]);
+            rest = after;
+        }
+    }
+    restored + rest
+}
+
 /// JSON's strings may hold control characters that YAML's may not. This masks every byte from DEL
 /// upward with a letter. It returns `None` if the text is not JSON.
 fn mask_json(text: &str) -> Option<String> {

@@ -24,7 +24,7 @@ mod stream;
 mod tree;
 
 pub use config::{Config, ConfigError};
-pub use emit::{emit, emit_item};
+pub use emit::{emit, emit_item, flow as emit_in_flow};
 pub use error::Error;
 pub use limits::FileBudget;
 pub use source::{Position, Source};

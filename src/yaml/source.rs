@@ -41,6 +41,14 @@ pub struct Source {
     characters_before_block: OnceLock<Vec<usize>>,
 }
 
+/// An empty file.
+impl Default for Source {
+    fn default() -> Self {
+        let (text, stored) = stored::decode(Vec::new());
+        Self::new(text, stored)
+    }
+}
+
 impl Source {
     /// Reads a file. The error does not name the file.
     pub fn open(path: &Path) -> Result<Self, String> {
@@ -149,7 +157,7 @@ impl Source {
         lenient::parse(&self.text[document.clone()], options)
     }
 
-    /// Parses a document that may be very large. Its long lists are then packed, so the tree cannot be
+    /// Parses a manifest, which may have variables and may be very large. Its long lists are then packed, so the tree cannot be
     /// edited or deserialized. All documents of a file share the `budget`.
     pub fn parse_packed(&self, document: &Span, budget: &FileBudget) -> Result<Parsed<'_>, Error> {
         let options = Options {
@@ -157,7 +165,9 @@ impl Source {
             file_budget: budget,
             saves_memory: document.len() > MAX_UNPACKED_DOCUMENT_BYTES,
         };
-        lenient::parse(&self.text[document.clone()], options)
+        let text = &self.text[document.clone()];
+        lenient::parse(text, options)
+            .or_else(|error| lenient::parse_with_variables(text, options).ok_or(error))
     }
 
     /// The line and column of the character that holds the byte at `offset`.

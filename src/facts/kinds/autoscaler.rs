@@ -57,7 +57,8 @@ impl Fact for AutoscalerFact {
 
 /// The fewest replicas that a Deployment runs with.
 pub struct FewestReplicas<'a> {
-    pub count: i64,
+    /// It is `None` if a file has a variable for it.
+    pub count: Option<i64>,
     /// The HorizontalPodAutoscaler whose minimum that is.
     pub autoscaler: Option<&'a str>,
 }
@@ -70,14 +71,16 @@ impl<'a> KnownFacts<'a> {
             if let Some(autoscaler) = self.get::<AutoscalerFact>(namespace, name) {
                 // One that scales to zero passes through one replica.
                 return FewestReplicas {
-                    count: autoscaler.min_replicas.max(1),
+                    count: Some(autoscaler.min_replicas.max(1)),
                     autoscaler: Some(name),
                 };
             }
         }
-        let written = deployment.rollout.as_ref().and_then(|it| it.replicas);
+        let rollout = deployment.rollout.as_ref();
+        let is_known = rollout.is_none_or(|it| !it.has_unknown_replicas);
+        let written = rollout.and_then(|it| it.replicas);
         FewestReplicas {
-            count: written.unwrap_or(1),
+            count: is_known.then_some(written.unwrap_or(1)),
             autoscaler: None,
         }
     }

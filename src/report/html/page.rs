@@ -54,15 +54,11 @@ fn write_head(out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn write_caveats(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mut caveats = Vec::new();
-    if let Some(summary) = &report.summary {
-        let (time, policy) = (
-            summary.time.strftime("%F %R UTC"),
-            summary.policy_sentence(),
-        );
+    if let (Some(summary), Some(policy)) = (&report.summary, &report.policy) {
+        let (time, policy) = (summary.time.strftime("%F %R UTC"), policy.sentence());
         writeln!(out, r#"<p class="origin">{time}. {}</p>"#, escape(&policy))?;
-        caveats = summary.caveats();
     }
+    let mut caveats = report.caveats();
     caveats.extend(report.failures.iter().map(ToString::to_string));
     for caveat in caveats {
         writeln!(out, r#"<p class="caveat">{}</p>"#, escape(&caveat))?;

@@ -49,7 +49,7 @@ fn add_surge<'f>(
 ) -> &'f mut Finding {
     let replicas = write.context.facts.fewest_replicas(write.context.object);
     // A rollout that may stop an old pod frees an accelerator by itself.
-    let effect = if write.owners.max_unavailable.of(replicas.count) > 0 {
+    let effect = if write.owners.max_unavailable.of(replicas.count.unwrap_or(1)) > 0 {
         "a rollout's extra pods wait for a spare accelerator, which slows it down"
     } else {
         "a rollout waits for a spare accelerator and can stick"
@@ -68,11 +68,11 @@ fn advice_to_use_zero(write: &Write) -> String {
     if write.owners.max_unavailable.is_zero() {
         advice += " and maxUnavailable: 1";
     }
-    if replicas.count == 1 {
+    if replicas.count == Some(1) {
         advice += ". With one replica, that makes each rollout an outage";
     }
     advice += &format!(". To keep surging, annotate the Deployment {ALLOW_SURGE}: \"true\"");
-    if let (1, Some(name)) = (replicas.count, replicas.autoscaler) {
+    if let (Some(1), Some(name)) = (replicas.count, replicas.autoscaler) {
         advice += &format!(". HPA {name:?} goes down to one replica");
     }
     advice
@@ -134,7 +134,7 @@ fn price_of_zero(write: &Write) -> Option<String> {
         .facts
         .fewest_replicas(write.context.object)
         .count
-        == 1
+        == Some(1)
     {
         sentences.push("With one replica, each rollout is now an outage.".to_owned());
     }

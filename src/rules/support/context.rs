@@ -6,6 +6,7 @@ use crate::facts::KnownFacts;
 use crate::object::{Object, PODS};
 use crate::policy::{KubernetesVersion, LabelValue, Policy};
 use crate::request::Request;
+use crate::text::has_placeholder;
 
 pub struct Context<'a> {
     pub request: &'a Request<'a>,
@@ -31,6 +32,11 @@ impl<'a> Context<'a> {
     /// The kubelet then mounts every volume that allows it with the pod's SELinux label.
     pub fn has_selinux_mount_gate(&self) -> bool {
         self.policy.kubernetes_version >= KubernetesVersion::V1_37
+    }
+
+    /// Whether a value of a file has a variable in it, and so may turn out equal to any other.
+    pub fn is_variable(&self, value: &str) -> bool {
+        self.request.surface.is_file() && has_placeholder(value)
     }
 
     pub fn devices(&self) -> Devices<'a> {

@@ -1,0 +1,93 @@
+//! The baseline's file. It has one sorted line for each entry, which keeps diffs and merges small.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::field::FieldPath;
+use crate::report::FindingKey;
+use crate::yaml::{Config, ConfigError, Error, Node, emit_in_flow};
+
+const API_VERSION: &str = "devicegate.io/v1";
+const KIND: &str = "Baseline";
+
+#[derive(Default)]
+pub struct Baseline {
+    /// How many violations are accepted under each key.
+    pub(super) counts: BTreeMap<FindingKey, usize>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenBaseline {
+    #[serde(rename = "apiVersion")]
+    _api_version: String,
+    #[serde(rename = "kind")]
+    _kind: String,
+    findings: Option<Vec<Entry>>,
+}
+
+/// The rule need not be known, so that a baseline from a later release can be read.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    file: String,
+    kind: String,
+    #[serde(default)]
+    namespace: String,
+    name: String,
+    rule: String,
+    count: usize,
+}
+
+impl Baseline {
+    pub fn open(path: &Path) -> Result<Self, ConfigError> {
+        Config::open(path)?.read(Self::read)
+    }
+
+    fn read(root: &Node) -> Result<Self, Error> {
+        for (key, expected) in [("kind", KIND), ("apiVersion", API_VERSION)] {
+            if root.get(key).and_then(Node::text) != Some(expected) {
+                let message = format!(
+                    "this is no baseline that this release reads; one has {key}: {expected}"
+                );
+                return Err(root.error(&FieldPath::of(key), message));
+            }
+        }
+        let written: WrittenBaseline = root.deserialize()?;
+        let mut baseline = Self::default();
+        for entry in written.findings.into_iter().flatten() {
+            let key = FindingKey {
+                file: entry.file,
+                kind: entry.kind,
+                namespace: entry.namespace,
+                name: entry.name,
+                rule: entry.rule,
+            };
+            // A merge can leave a line twice. That must not accept twice as many violations.
+            let count = baseline.counts.entry(key).or_insert(entry.count);
+            *count = entry.count.min(*count);
+        }
+        Ok(baseline)
+    }
+
+    pub fn to_text(&self) -> String {
+        let mut text = format!(
+            "# These findings do not fail `devicegate check --baseline`. Its flag --update-baseline writes\n\
+             # this file anew, and keeps no other comment.\n\
+             apiVersion: {API_VERSION}\n\
+             kind: {KIND}\n\
+             findings:\n"
+        );
+        for (key, count) in &self.counts {
+            let [file, kind, namespace, name, rule] =
+                [&key.file, &key.kind, &key.namespace, &key.name, &key.rule]
+                    .map(|it| emit_in_flow(&it.as_str().into()));
+            text += &format!(
+                "  - {{file: {file}, kind: {kind}, namespace: {namespace}, name: {name}, rule: {rule}, count: {count}}}\n"
+            );
+        }
+        text
+    }
+}

@@ -1,0 +1,8 @@
+//! A baseline records the findings that a repository had when its check was turned on, so that only new
+//! ones fail a run. `file` reads and writes it, and `compare` applies it to a report.
+
+mod compare;
+mod file;
+
+pub use compare::Scope;
+pub use file::Baseline;

@@ -53,6 +53,12 @@ impl Owners {
         self.controllers.insert(key, object.meta.controller());
     }
 
+    /// Records an owner of an object that is not itself added.
+    pub fn link(&mut self, object: &ObjectRef, owner: ObjectRef) {
+        self.controllers
+            .insert(without_version(object), Some(owner));
+    }
+
     /// Whether the object has a controller that is known to exist.
     pub fn knows_controller_of(&self, object: &Object) -> bool {
         let controller = object.meta.controller();

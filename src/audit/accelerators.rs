@@ -1,8 +1,8 @@
 //! The accelerators that one pod spec asks for, for an audit's worklist.
 
 use crate::facts::kinds::claim::ClaimFact;
-use crate::object::dra::{Alternative, Count};
-use crate::object::{Pod, PodClaim, PodState, ResourceCounts, quantity};
+use crate::object::dra::Count;
+use crate::object::{ExtendedResource, Pod, PodClaim, PodState, ResourceCounts, quantity};
 use crate::policy::DeviceKind;
 use crate::rules::support::Devices;
 
@@ -25,7 +25,7 @@ impl<'a> Accelerators<'a> {
     /// For a pod template, `state` is the default.
     pub fn of(pod: &'a Pod, state: &PodState, devices: Devices<'a>) -> Self {
         let mut accelerators = Self::default();
-        accelerators.add_resources(pod, devices);
+        accelerators.add_resources(pod, state, devices);
         for entry in pod.spec.resource_claims.iter() {
             accelerators.add_claim(entry, state, devices);
         }
@@ -43,20 +43,26 @@ impl<'a> Accelerators<'a> {
         (!self.has_uncounted).then_some(count)
     }
 
-    fn add_resources(&mut self, pod: &'a Pod, devices: Devices<'a>) {
+    fn add_resources(&mut self, pod: &'a Pod, state: &PodState, devices: Devices<'a>) {
+        let mut counts = Vec::new();
         for resource in devices.extended_accelerators(pod) {
             if self.resources.contains(&resource.name) {
                 continue;
             }
             self.resources.push(resource.name);
-            let counts = ResourceCounts::of(pod).unwrap_or_default();
-            let count = match counts.get(resource.name) {
-                Some(counts) => Some(counts.total()),
-                None if resource.limit_range().is_some() => {
-                    usize::try_from(quantity::whole_number(resource.quantity)).ok()
-                }
-                None => None,
-            };
+            if counts_devices(resource.name) {
+                counts.push(count_of(&resource, pod));
+            }
+        }
+        // On Kubernetes 1.34 an init container gets devices of its own from a class, so the claim tells.
+        let made = state.claim_for_resources();
+        let made = made.and_then(|name| devices.facts.claim(devices.namespace, name));
+        if let Some(claim) = made.filter(|_| self.resources.iter().all(|it| state.has_by_class(it)))
+        {
+            counts = vec![accelerators_in(claim, devices)];
+        }
+        self.has_uncounted |= counts.is_empty() && !self.resources.is_empty();
+        for count in counts {
             self.add_own(count);
         }
     }
@@ -100,11 +106,26 @@ pub fn claim_behind<'e>(
     generated.unwrap_or(entry)
 }
 
+/// Schedulers that share GPUs also have resources for a part of one, such as `nvidia.com/gpumem`.
+pub fn counts_devices(resource: &str) -> bool {
+    const ENDINGS_OF_PARTS: [&str; 6] = ["mem", "memory", "cores", "-core", "percentage", "ratio"];
+    !ENDINGS_OF_PARTS
+        .iter()
+        .any(|ending| resource.ends_with(ending))
+}
+
+fn count_of(resource: &ExtendedResource, pod: &Pod) -> Option<usize> {
+    if resource.limit_range().is_some() {
+        return usize::try_from(quantity::whole_number(resource.quantity)).ok();
+    }
+    Some(ResourceCounts::of(pod)?.get(resource.name)?.total())
+}
+
 fn is_accelerator_class(class: &str, devices: Devices) -> bool {
     devices.kinds_of_class(class).has(DeviceKind::Accelerator)
 }
 
-/// How many accelerators a claim holds or, until it is allocated, asks for by its first choices.
+/// How many accelerators a claim holds or, until it is allocated, may get at most.
 fn accelerators_in(claim: &ClaimFact, devices: Devices) -> Option<usize> {
     let held = claim.holdings.iter().flat_map(|holdings| &holdings.devices);
     let held = held.filter(|it| {
@@ -115,13 +136,18 @@ fn accelerators_in(claim: &ClaimFact, devices: Devices) -> Option<usize> {
     if let count @ 1.. = held.count() {
         return Some(count);
     }
-    let requests = claim.devices.as_ref()?.requests.iter();
-    let count_of = |choice: &Alternative| match choice.count {
-        Count::Exactly(count) => Some(count),
-        Count::All => None,
-    };
-    requests
-        .filter_map(|request| request.alternatives.first())
-        .filter(|choice| !choice.admin_access && is_accelerator_class(&choice.class, devices))
-        .try_fold(0, |sum: usize, it| Some(sum.saturating_add(count_of(it)?)))
+    let mut total: usize = 0;
+    for request in &claim.devices.as_ref()?.requests {
+        let mut most = 0;
+        for choice in &request.alternatives {
+            if !choice.admin_access && is_accelerator_class(&choice.class, devices) {
+                let Count::Exactly(count) = choice.count else {
+                    return None;
+                };
+                most = most.max(count);
+            }
+        }
+        total = total.saturating_add(most);
+    }
+    Some(total)
 }

@@ -4,12 +4,16 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::scenarios::{FindingList, ScenarioFindings};
-use crate::facts::KnownFacts;
 use crate::finding::Outcome;
-use crate::object::{Object, ObjectRef};
+use crate::object::{Object, ObjectRef, Pod};
 use crate::owners::Owners;
 use crate::report::ReportedFinding;
 use crate::report::summary::{AffectedObject, Answers};
+
+const KNATIVE: &str = "serving.knative.dev";
+const KNATIVE_SERVICE_LABEL: &str = "serving.knative.dev/service";
+/// A leader has the index 0.
+const LEADER_LABEL: &str = "leaderworkerset.sigs.k8s.io/worker-index";
 
 /// Who owns each workload of the cluster, and how many pods it has.
 pub struct Workloads {
@@ -39,14 +43,26 @@ impl Workloads {
         &self.owners
     }
 
-    /// Remembers the controller of a workload that may itself own something. A pod owns nothing but
-    /// its claims, so the many pods without a claim are left out to save memory.
-    pub fn record_owner(&mut self, object: &Object, facts: KnownFacts) {
-        if object.pods.is_empty() || object.meta.controller().is_none() {
+    /// Remembers the controller of a workload that may itself own something. Most pods own nothing, and
+    /// are left out to save memory.
+    pub fn record_owner(&mut self, object: &Object) {
+        let Some(controller) = object.meta.controller().filter(|_| !object.pods.is_empty()) else {
             return;
-        }
-        if !object.gvk.is("", "Pod") || has_claims(object, facts) {
+        };
+        if !object.gvk.is("", "Pod") || may_own_something(object) {
             self.owners.add(object);
+        }
+        // Knative's Revisions and Configurations are not listed. A label tells the Service above them.
+        if controller.group() == KNATIVE
+            && controller.kind == "Revision"
+            && let Some(name) = object.meta.labels.get(KNATIVE_SERVICE_LABEL)
+        {
+            let service = ObjectRef {
+                kind: "Service".to_owned(),
+                name: name.to_owned(),
+                ..controller.clone()
+            };
+            self.owners.link(&controller, service);
         }
     }
 
@@ -81,9 +97,9 @@ impl Workloads {
     }
 }
 
-fn has_claims(pod: &Object, facts: KnownFacts) -> bool {
-    let fact = facts.pod(&pod.meta.namespace, &pod.meta.name);
-    fact.is_some_and(|pod| !pod.claims.is_empty())
+/// A pod owns its claims, and a leader of a LeaderWorkerSet owns the StatefulSet of its workers.
+fn may_own_something(pod: &Object) -> bool {
+    pod.pods.iter().any(Pod::asks_for_devices) || pod.meta.labels.get(LEADER_LABEL) == Some("0")
 }
 
 fn with_outcome(

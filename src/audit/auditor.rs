@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::answers::Workloads;
 use super::exceptions::ExceptionReview;
-use super::inventory::InventoryBuilder;
+use super::inventory::{InventoryBuilder, notice_of_unknown_resources};
 use super::plan::is_listed_custom_kind;
 use super::scenarios::Scenarios;
 use super::supply::supply;
@@ -93,8 +93,7 @@ impl<'a> Auditor<'a> {
         if object.gvk.is("", "Namespace") {
             self.add_namespace(&object);
         }
-        self.workloads
-            .record_owner(&object, self.evidence.facts.known());
+        self.workloads.record_owner(&object);
         self.exceptions.add(&object);
 
         if dra::CLAIMS.serves(&object.gvk) {
@@ -172,6 +171,7 @@ impl<'a> Auditor<'a> {
             .finish(self.now, self.namespace, gaps.is_empty());
         let notices = exceptions.iter().map(|it| Notice::new(&it.message));
         self.notices.extend(notices);
+        self.notices.extend(notice_of_unknown_resources(&inventory));
 
         let summary = Summary {
             complete: failures.is_empty(),

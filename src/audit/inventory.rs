@@ -1,16 +1,18 @@
 //! Builds an audit's inventory: how many workloads, pods and devices use each extended resource and
 //! DeviceClass, how many pods take each path, and what each claim holds.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::claims::{claim_allocation, device_path, request_allocation};
 use super::pod_devices::PodDevices;
 use crate::facts::KnownFacts;
+use crate::notice::Notice;
 use crate::object::{Object, ObjectRef, PodState, dra};
 use crate::owners::Owners;
-use crate::policy::{DevicePath, Policy};
+use crate::policy::{DeviceKinds, DevicePath, Policy};
 use crate::report::summary::{ClaimAllocation, DeviceUsage, Inventory, NamespaceMigration};
 use crate::rules::support::Devices;
+use crate::text::first_few;
 
 #[derive(Default)]
 pub struct InventoryBuilder {
@@ -146,6 +148,23 @@ impl InventoryBuilder {
             migration.claim += 1;
         }
     }
+}
+
+/// A device plugin can be told to give a GPU any name, such as `nvidia.com/a100`.
+pub fn notice_of_unknown_resources(inventory: &Inventory) -> Option<Notice> {
+    let is_unknown = |usage: &&DeviceUsage| {
+        usage.path == DevicePath::Extended && usage.kinds == DeviceKinds::UNKNOWN.names()
+    };
+    let unknown = inventory.usage.iter().filter(is_unknown);
+    let names: BTreeSet<&str> = unknown.map(|usage| &*usage.name).collect();
+    if names.is_empty() {
+        return None;
+    }
+    Some(Notice::new(format!(
+        "the worklist and the supply leave out {}, whose kind of device is unknown; list any \
+         accelerator under the policy's devices.accelerator.resources",
+        first_few(names)
+    )))
 }
 
 fn device_usage(

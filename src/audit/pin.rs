@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::engine::Engine;
 use crate::facts::{Facts, KnownFacts};
 use crate::finding::Outcome;
-use crate::object::{Gvk, Object};
+use crate::object::{Gvk, Object, WORKLOADS};
 use crate::policy::{DevicePath, LabelValue, Mode, Policy};
 use crate::request::{Request, Surface};
 use crate::rules::RULES;
@@ -14,9 +14,20 @@ use crate::rules::support::Rule;
 
 pub struct Pin {
     policy: Policy,
+    /// The same, without the exceptions that cannot match the names which an operator gives its pods.
+    policy_for_pods: Policy,
     now: Timestamp,
     /// The namespaces as they would be: with the label that pins them, and with no other.
     namespaces: Facts,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd, Default, Eq, Ord)]
+pub enum Verdict {
+    #[default]
+    Admitted,
+    /// An exception covers a custom resource, and not the pods that its operator makes.
+    PodsDenied,
+    Denied,
 }
 
 impl Pin {
@@ -25,22 +36,39 @@ impl Pin {
         for rule in RULES.iter().filter(|rule| enforces_the_pin(rule)) {
             policy.set_mode_of_rule(rule.id, Mode::Enforce);
         }
+        let mut policy_for_pods = policy.clone();
+        policy_for_pods
+            .exceptions
+            .retain(|it| it.name.as_ref().is_none_or(|name| name.ends_with('*')));
         Self {
             policy,
+            policy_for_pods,
             now,
             namespaces: Facts::default(),
         }
     }
 
-    /// Whether the object would be denied if it were created anew.
-    pub fn would_deny(&mut self, object: &Object, facts: &Facts) -> bool {
+    /// What would become of the object if it were created anew.
+    pub fn verdict_on(&mut self, object: &Object, facts: &Facts) -> Verdict {
         if object.pods.is_empty() {
-            return false;
+            return Verdict::Admitted;
         }
         self.pin(&object.meta.namespace);
+        if self.denies(&self.policy, object, facts) {
+            Verdict::Denied
+        } else if !object.gvk.is_among(&WORKLOADS)
+            && self.denies(&self.policy_for_pods, object, facts)
+        {
+            Verdict::PodsDenied
+        } else {
+            Verdict::Admitted
+        }
+    }
+
+    fn denies(&self, policy: &Policy, object: &Object, facts: &Facts) -> bool {
         let overrides = [&self.namespaces];
         let engine = Engine {
-            policy: &self.policy,
+            policy,
             facts: KnownFacts::new(facts, &overrides),
             now: self.now,
         };

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use super::accelerators::counts_devices;
 use crate::facts::KnownFacts;
 use crate::object::dra::{AttributeValue, DriverDevice};
 use crate::object::{Node, NodeScope, NodeSelector};
@@ -39,6 +40,8 @@ fn plugin_stocks(node: &Node, devices: Devices) -> Vec<DeviceStock> {
     let mut resources: BTreeSet<&str> = offered.map(|resource| &*resource.name).collect();
     resources.extend(holders.keys());
     resources.retain(|name| devices.kinds_of_resource(name).has(DeviceKind::Accelerator));
+
+    resources.retain(|name| counts_devices(name));
 
     let stock = |resource: &str| {
         let total = node.resource(resource).map_or(0, |it| it.allocatable);

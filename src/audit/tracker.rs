@@ -10,9 +10,7 @@ use super::readiness::Grounds;
 use super::requests::Offers;
 use super::waiting_pods::WaitingPodsBuilder;
 use super::worklist::{Worklist, WorklistBuilder};
-use crate::object::{
-    ControllerState, Object, ObjectRef, PODS, PodState, UnjudgedRequest, WORKLOADS,
-};
+use crate::object::{ControllerState, Object, ObjectRef, PODS, Pod, PodState, UnjudgedRequest};
 use crate::owners::Owners;
 use crate::policy::{DeviceKind, Mode, Policy};
 use crate::report::ReportedFinding;
@@ -70,9 +68,8 @@ impl<'a> Tracker<'a> {
             ..Devices::of_stored_objects(self.policy, evidence.facts.known(), namespace)
         };
         self.worklist.add(object, state, devices);
-        if self.pin.would_deny(object, &evidence.facts) {
-            self.worklist.mark_denied_by_pin(object);
-        }
+        let verdict = self.pin.verdict_on(object, &evidence.facts);
+        self.worklist.add_verdict(object, verdict);
         if is_pod {
             self.waiting.add(object, state, devices, evidence);
         } else if let Some(fault) = fault_of_controller(object, evidence) {
@@ -106,10 +103,20 @@ impl<'a> Tracker<'a> {
         let waiting = self.waiting.build(owners, evidence, &offers);
         let Worklist {
             mut items,
-            blockers: of_worklist,
+            blockers: mut of_worklist,
         } = self.worklist.build(owners, &offers);
 
-        // A workload is called stuck once, for the first of these reasons.
+        // A workload is called stuck once, for the first of these reasons. One that lacks pods because
+        // the last of them is queued is not stuck.
+        let queued: HashSet<&ObjectRef> = waiting
+            .iter()
+            .filter(|it| it.queued)
+            .map(|it| &it.object)
+            .collect();
+        of_worklist.retain(|it| {
+            it.reason != BlockerReason::Stuck
+                || !it.object.as_ref().is_some_and(|it| queued.contains(it))
+        });
         let all = (waiting.iter().map(blocker_of_waiting))
             .chain(of_worklist)
             .chain(conclusions.never_fitting.iter().map(blocker_of_finding));
@@ -141,26 +148,30 @@ impl<'a> Tracker<'a> {
     }
 }
 
-/// What keeps a built-in workload with a device from having pods that run, whether or not it has any.
+/// What keeps a workload with a device from having pods that run, whether or not it has any.
 fn fault_of_controller(object: &Object, evidence: &Evidence) -> Option<String> {
-    let pod = object.pods.first().filter(|pod| pod.asks_for_devices())?;
-    if !object.gvk.is_among(&WORKLOADS) {
-        return None;
-    }
-    if object.view::<ControllerState>()?.cannot_create_pods() {
+    // The operator of a kind that is not known may create the templates itself.
+    let is_judged = |pod: &&Pod| pod.asks_for_devices() && object.shows_all_of(pod);
+    let mut pods = object.pods.iter().filter(is_judged).peekable();
+    pods.peek()?;
+    let state: ControllerState = object.view().unwrap_or_default();
+    if state.cannot_create_pods() {
         return Some("cannot create its pods; `devicegate why` says what refuses them".to_owned());
     }
-    let reason = missing_reference(pod, object, evidence)?;
+    let reason = pods.find_map(|pod| missing_reference(pod, object, evidence))?;
     Some(format!("could not start a new pod: {}", reason.message))
 }
 
 fn blocker_of_waiting(waiting: &WaitingPods) -> Blocker {
-    let pods = count(waiting.pods, "pod");
+    let start = match &*waiting.object.kind {
+        "Pod" => "is".to_owned(),
+        _ => format!("has {}", count(waiting.pods, "pod")),
+    };
     let (reason, message) = if waiting.queued {
-        let message = format!("has {pods} queued, not stuck; audit again when the queue is empty");
+        let message = format!("{start} queued, not stuck; audit again when the queue is empty");
         (BlockerReason::Queued, message)
     } else {
-        let message = format!("has {pods} waiting ({})", waiting.cause_name());
+        let message = format!("{start} waiting ({})", waiting.cause_name());
         (BlockerReason::Stuck, message)
     };
     Blocker {

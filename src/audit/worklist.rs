@@ -3,8 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::accelerators::Accelerators;
+use super::pin::Verdict;
 use super::requests::{Offers, PodCounts, Requests};
-use crate::object::{Deployer, Object, ObjectRef, PODS, PodState, Provenance};
+use crate::object::{
+    ControllerState, Deployer, Object, ObjectRef, PODS, PodState, Provenance, Replicas, Suspension,
+    WORKLOADS,
+};
 use crate::owners::Owners;
 use crate::report::progress::{Blocker, BlockerReason, WorkItem, WorkloadPath};
 use crate::rules::support::Devices;
@@ -26,7 +30,10 @@ struct Part {
     made: Requests,
     pods: PodCounts,
     deployer: Option<Deployer>,
-    is_denied_by_pin: bool,
+    /// How many pods with an accelerator its StatefulSets, DaemonSets and Jobs want now.
+    wanted_pods: usize,
+    is_paused: bool,
+    verdict: Verdict,
     has_unjudged_request: bool,
     /// Why its pods cannot be created or cannot start, as a sentence about the workload.
     fault: Option<String>,
@@ -52,6 +59,8 @@ impl WorklistBuilder {
             let part = self.part_of(object);
             if is_pod {
                 part.pods.merge(PodCounts::of(&accelerators, state));
+            } else if object.gvk.is_among(&WORKLOADS) {
+                part.learn_state(object);
             }
             if is_made {
                 part.made.merge(Requests::of(&accelerators));
@@ -74,8 +83,11 @@ impl WorklistBuilder {
         part.learn_deployer(object);
     }
 
-    pub fn mark_denied_by_pin(&mut self, object: &Object) {
-        self.part_of(object).is_denied_by_pin = true;
+    pub fn add_verdict(&mut self, object: &Object, verdict: Verdict) {
+        if verdict != Verdict::Admitted {
+            let part = self.part_of(object);
+            part.verdict = part.verdict.max(verdict);
+        }
     }
 
     pub fn mark_faulty(&mut self, object: &Object, fault: String) {
@@ -125,12 +137,31 @@ impl Part {
         }
     }
 
+    /// Only a ReplicaSet says in its status that it cannot create pods. Of the others, the pods are counted.
+    fn learn_state(&mut self, workload: &Object) {
+        let state: ControllerState = workload.view().unwrap_or_default();
+        self.is_paused |= state.may_hold_back_its_template();
+        let kind = &*workload.gvk.kind;
+        let is_suspended = workload
+            .read_spec::<Suspension>()
+            .is_ok_and(|it| it.field().is_some());
+        if ["StatefulSet", "DaemonSet", "Job"].contains(&kind)
+            && state.has_been_seen_by_its_controller()
+            && !is_suspended
+        {
+            let replicas: Replicas = workload.view().unwrap_or_default();
+            self.wanted_pods = replicas.wanted_pods(kind).unwrap_or(0);
+        }
+    }
+
     fn merge(&mut self, other: Self) {
         self.written.merge(other.written);
         self.made.merge(other.made);
         self.pods.merge(other.pods);
         self.deployer = self.deployer.take().or(other.deployer);
-        self.is_denied_by_pin |= other.is_denied_by_pin;
+        self.wanted_pods = self.wanted_pods.saturating_add(other.wanted_pods);
+        self.is_paused |= other.is_paused;
+        self.verdict = self.verdict.max(other.verdict);
         self.has_unjudged_request |= other.has_unjudged_request;
         self.fault = self.fault.take().or(other.fault);
     }
@@ -161,34 +192,63 @@ impl Part {
             devices_per_pod: requests.per_pod(),
             pods: self.pods.all,
             devices: self.pods.devices(),
-            moved: is_on_dra && self.pods.on_plugin == 0,
+            moved: is_on_dra && self.pods.on_plugin == 0 && self.leftover(path).is_none(),
             deployed_by: self.deployer,
         });
+    }
+
+    /// What a workload on claims has left from before, as a sentence about it. The pin lets the control
+    /// plane go on making such pods, but they show that the move is not over.
+    fn leftover(&self, path: WorkloadPath) -> Option<String> {
+        if path != WorkloadPath::Claim {
+            return None;
+        }
+        let rest = if self.pods.by_resource > 0 {
+            let pods = count(self.pods.by_resource, "pod");
+            format!("still has {pods} with an extended resource")
+        } else if !self.made.resources.is_empty() {
+            "still has a Job or a ReplicaSet with an extended resource".to_owned()
+        } else if self.is_paused {
+            "is paused, and may still make pods from an earlier template".to_owned()
+        } else {
+            return None;
+        };
+        Some(format!("uses claims, but {rest}"))
     }
 
     fn blockers(&self, requests: &Requests, path: WorkloadPath) -> Vec<(BlockerReason, String)> {
         let mut blockers = Vec::new();
         blockers.extend(self.fault.clone().map(|it| (BlockerReason::Stuck, it)));
-        let resources = requests.resources.join(" and ");
-        // The pin lets the control plane go on making old pods, but they show that the move is not over.
-        if path == WorkloadPath::Claim && self.pods.by_resource > 0 {
-            let pods = count(self.pods.by_resource, "pod");
-            let message = format!("uses claims, but still has {pods} with an extended resource");
-            blockers.push((BlockerReason::OldPods, message));
-        } else if self.is_denied_by_pin && path == WorkloadPath::Claim {
-            let message = "makes pods with an extended resource, which the pin would deny";
-            blockers.push((BlockerReason::Denied, message.to_owned()));
-        } else if self.is_denied_by_pin && path == WorkloadPath::Class {
+        if self.pods.all < self.wanted_pods {
+            let (pods, wanted) = (self.pods.all, count(self.wanted_pods, "pod"));
             let message =
-                format!("gets {resources} through a DeviceClass, which the pin would deny");
-            blockers.push((BlockerReason::Denied, message));
-        } else if self.is_denied_by_pin {
-            let message = format!("asks for {resources}, which the pin would deny");
+                format!("has {pods} of its {wanted}; `devicegate why` says what keeps the others");
+            blockers.push((BlockerReason::Stuck, message));
+        }
+        let resources = requests.resources.join(", ");
+        if let Some(message) = self.leftover(path) {
+            blockers.push((BlockerReason::OldPods, message));
+        } else if let Some(message) = self.denial(&resources, path) {
             blockers.push((BlockerReason::Denied, message));
         } else if self.has_unjudged_request {
             let message = format!("names {resources}, so the pin may deny the pods that it makes");
             blockers.push((BlockerReason::Unjudged, message));
         }
         blockers
+    }
+
+    fn denial(&self, resources: &str, path: WorkloadPath) -> Option<String> {
+        Some(match (self.verdict, path) {
+            (Verdict::Admitted, _) => return None,
+            (Verdict::PodsDenied, _) => {
+                "has an exception by its name, and the pin would deny the pods \
+                                         that its operator makes; match their labels instead"
+                    .to_owned()
+            }
+            (Verdict::Denied, WorkloadPath::Class) => {
+                format!("gets {resources} through a DeviceClass, which the pin would deny")
+            }
+            (Verdict::Denied, _) => format!("asks for {resources}, which the pin would deny"),
+        })
     }
 }

@@ -155,6 +155,8 @@ pub static CUSTOM_KINDS: &[CustomKind] = &[
         .nesting(Nesting::Objects("objects.*")),
     workload_of(Resource::cluster("trainer.kubeflow.org", "ClusterTrainingRuntime", "clustertrainingruntimes"))
         .getting_devices_elsewhere(),
+    kind("trainer.kubeflow.org", "TrainJob", "trainjobs")
+        .listed_if_allowed(),
     workload("trainer.kubeflow.org", "TrainingRuntime", "trainingruntimes")
         .getting_devices_elsewhere(),
     kind("work.karmada.io", "Work", "works")

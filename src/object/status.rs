@@ -84,11 +84,15 @@ impl PodState {
     /// extended resources.
     pub fn generated_claim_names(&self) -> impl Iterator<Item = &str> {
         let from_templates = self.claims_from_templates().iter();
-        let for_resources = self.status.extended_resource_claim_status.iter();
         from_templates
-            .map(|claim| &claim.resource_claim_name)
-            .chain(for_resources.map(|claim| &claim.resource_claim_name))
-            .filter_map(Option::as_deref)
+            .filter_map(|claim| claim.resource_claim_name.as_deref())
+            .chain(self.claim_for_resources())
+    }
+
+    /// The claim that the scheduler has made for the extended resources that DRA serves.
+    pub fn claim_for_resources(&self) -> Option<&str> {
+        let claim = self.status.extended_resource_claim_status.as_ref()?;
+        claim.resource_claim_name.as_deref()
     }
 
     /// Whether the pod has got this extended resource from a DRA driver, and not from a device plugin.
@@ -128,6 +132,15 @@ impl ControllerState {
         observed >= self.metadata.generation.max(1) && !self.has_old_pods()
     }
 
+    pub fn has_been_seen_by_its_controller(&self) -> bool {
+        self.status.observed_generation > 0 || self.status.start_time.is_some()
+    }
+
+    /// Whether a paused Deployment may never have used its template. It then scales an older one.
+    pub fn may_hold_back_its_template(&self) -> bool {
+        self.spec.paused == Some(true) && self.status.updated_replicas == 0
+    }
+
     /// Whether the API server refuses the pods that the controller tries to create.
     pub fn cannot_create_pods(&self) -> bool {
         let mut conditions = self.status.conditions.iter();
@@ -146,6 +159,7 @@ pub struct Generation {
 #[serde(default)]
 pub struct DesiredReplicas {
     pub replicas: Option<i64>,
+    paused: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
@@ -159,6 +173,9 @@ pub struct ControllerStatus {
     pub desired_number_scheduled: i64,
     pub updated_number_scheduled: i64,
     pub conditions: List<ControllerCondition>,
+    /// A Job has this in the place of `observedGeneration`.
+    start_time: Option<String>,
+    job_deployment_status: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -170,7 +187,8 @@ pub struct ControllerCondition {
 
 impl ControllerCondition {
     fn ends_a_job(&self) -> bool {
-        matches!(self.r#type.as_str(), "Complete" | "Failed") && self.status == "True"
+        ["Complete", "Completed", "Succeeded", "Failed"].contains(&&*self.r#type)
+            && self.status == "True"
     }
 }
 
@@ -191,6 +209,14 @@ pub fn is_idle(gvk: &Gvk, meta: &ObjectMeta, json: &str) -> bool {
         }
         ("apps", "ReplicaSet") => {
             meta.controller().is_some() && controller().spec.replicas == Some(0)
+        }
+        ("kubeflow.org" | "trainer.kubeflow.org" | "jobset.x-k8s.io", kind) => {
+            let conditions = controller().status.conditions;
+            kind.contains("Job") && conditions.iter().any(ControllerCondition::ends_a_job)
+        }
+        ("ray.io", "RayJob") => {
+            let status = controller().status.job_deployment_status;
+            matches!(status.as_deref(), Some("Complete" | "Failed"))
         }
         _ => false,
     }

@@ -42,9 +42,10 @@ impl Report {
             line += &format!(" ({} taken for a kustomize patch)", self.patches);
         }
         line += &format!(": {}.", self.result_totals().join(", "));
-        let skipped = self.skipped_totals();
-        if !skipped.is_empty() {
-            line += &format!(" Skipped {}.", skipped.join(" and "));
+        match self.skipped_totals().as_slice() {
+            [] => {}
+            [only] => line += &format!(" Skipped {only}."),
+            [others @ .., last] => line += &format!(" Skipped {} and {last}.", others.join(", ")),
         }
         if !self.unjudged.is_empty() {
             let requests = count(self.unjudged.len(), "device request");

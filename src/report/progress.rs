@@ -143,7 +143,7 @@ impl Progress {
             return "No workload that was seen asks for an accelerator.".to_owned();
         }
         format!(
-            "Moved to DRA: {} of the {} with an accelerator.",
+            "Moved to DRA: {} of {} with an accelerator.",
             self.moved_workloads(),
             count(self.worklist.len(), "workload")
         )

@@ -16,7 +16,7 @@ fn the_text_gives_progress_by_workloads_and_says_what_is_in_the_way() {
         workload("CronJob", "nightly", gpus(1)),
     ]));
     let output = run(&api, "")
-        .says("Moved to DRA: 1 of the 2 workloads with an accelerator.")
+        .says("Moved to DRA: 1 of 2 workloads with an accelerator.")
         .says("default: CronJob nightly asks for nvidia.com/gpu, which the pin would deny");
     assert!(!output.stdout.contains("100%"));
 }

@@ -162,7 +162,7 @@ fn waiting_pods_get_their_cause() {
         let report = audit_with_node(&objects);
         let waiting = columns(&report["waiting"], &["/cause", "/queued", "/pods"]);
         assert_eq!(waiting, json!([[cause, false, 1]]));
-        assert_blocked(&report, &["stuck"], "1 pod waiting");
+        assert_blocked(&report, &["stuck"], "is waiting");
     }
 }
 
@@ -253,4 +253,60 @@ fn a_cluster_from_before_dra_is_audited_whole_if_discovery_says_so() {
         assert_eq!(report["complete"], is_complete);
         assert_eq!(report["worklist"][0]["path"], "plugin");
     }
+}
+
+#[test]
+fn what_could_still_make_a_plugin_pod_has_not_moved() {
+    let nightly = workload("CronJob", "nightly", asking(&[], &["gpu"]));
+    let held = merged(
+        workload("Job", "old", gpus(1)),
+        json!({"spec": {"suspend": true}}),
+    );
+    let paused = merged(on_claims("server"), json!({"spec": {"paused": true}}));
+    for (objects, part) in [
+        (vec![owned_by(&nightly, held), nightly], "still has a Job"),
+        (vec![paused], "is paused"),
+    ] {
+        let report = audit(&objects);
+        assert_blocked(&report, &["old-pods"], part);
+        assert_eq!(report["worklist"][0]["moved"], false);
+    }
+}
+
+fn ray_cluster(pod_spec: Value) -> Value {
+    let template = json!({"metadata": {"labels": {"app": "ray"}}, "spec": pod_spec});
+    let spec = json!({"workerGroupSpecs": [{"template": template}]});
+    object("ray.io/v1", "RayCluster", "ray", spec)
+}
+
+#[test]
+fn an_operators_pods_must_be_covered_too() {
+    let with = |condition: Value| {
+        let exception = merged(
+            json!({"rules": ["pinned-device-path"], "reason": "shared"}),
+            condition,
+        );
+        audit_under(
+            &json!({"exceptions": [exception]}),
+            "",
+            &[ray_cluster(gpus(1))],
+        )
+    };
+    assert_blocked(
+        &with(json!({"name": "ray"})),
+        &["denied"],
+        "match their labels",
+    );
+    assert_ready(&with(json!({"labels": {"app": "ray"}})));
+    let report = audit(&[ray_cluster(asking(&[], &["no-gpu"]))]);
+    assert_blocked(&report, &["stuck"], "no ResourceClaimTemplate");
+}
+
+#[test]
+fn a_finished_training_job_does_not_block() {
+    let spec = json!({"pytorchReplicaSpecs": {"Worker": {"template": {"spec": gpus(1)}}}});
+    let job = object("kubeflow.org/v1", "PyTorchJob", "train", spec);
+    let status = json!({"status": {"conditions": [{"type": "Succeeded", "status": "True"}]}});
+    assert_ready(&audit(&[merged(job.clone(), status)]));
+    assert_blocked(&audit(&[job]), &["denied"], "train");
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::setting::*;
+use crate::support::assert_contains;
 use crate::support::objects::*;
 
 fn paths(objects: &[Value]) -> Value {
@@ -179,4 +180,62 @@ fn an_operators_workload_is_edited_where_its_custom_resource_is() {
         ),
         json!([["InferenceService", "models"]])
     );
+}
+
+#[test]
+fn owners_are_followed_through_a_leader_pod_and_through_knatives_revisions() {
+    let labelled =
+        |object, key: &str, value| merged(object, json!({"metadata": {"labels": {key: value}}}));
+    let group = object(
+        "leaderworkerset.x-k8s.io/v1",
+        "LeaderWorkerSet",
+        "llm",
+        json!({}),
+    );
+    let leaders = owned_by(&group, workload("StatefulSet", "llm", asking(&[], &[])));
+    let leader = owned_by(&leaders, running("llm-0", "plugin", asking(&[], &[])));
+    let leader = labelled(leader, "leaderworkerset.sigs.k8s.io/worker-index", "0");
+    let workers = owned_by(&leader, workload("StatefulSet", "llm-0", gpus(2)));
+    let spec = json!({"template": {"spec": gpus(1)}});
+    let service = object("serving.knative.dev/v1", "Service", "model", spec);
+    let revision = object("serving.knative.dev/v1", "Revision", "model-1", json!({}));
+    let serving = owned_by(&revision, workload("Deployment", "model-1", gpus(1)));
+    let report = audit(&[
+        owned_by(&workers, running("llm-0-1", "plugin", gpus(2))),
+        labelled(serving, "serving.knative.dev/service", "model"),
+        leaders,
+        leader,
+        workers,
+        service,
+    ]);
+    assert_eq!(
+        columns(&report["worklist"], &["/object/kind", "/devices"]),
+        json!([["LeaderWorkerSet", 2], ["Service", 0]])
+    );
+}
+
+#[test]
+fn it_counts_devices_and_not_their_memory_and_takes_the_largest_choice() {
+    let mut shared = gpus(1);
+    shared["containers"][0]["resources"]["limits"]["nvidia.com/gpumem"] = json!(3000);
+    let choice = |count: usize| json!({"name": format!("n{count}"), "deviceClassName": "big", "count": count});
+    let mut either = dra("v1", "ResourceClaimTemplate", "either", "big");
+    either["spec"]["spec"]["devices"]["requests"] =
+        json!([{"name": "r", "firstAvailable": [choice(1), choice(4)]}]);
+    let report = audit(&[
+        either,
+        holding("made", &["device-0", "device-1"]),
+        workload("CronJob", "choice", asking(&[], &["either"])),
+        workload("CronJob", "memory", asking(&["aliyun.com/gpu-mem"], &[])),
+        workload("CronJob", "shared", shared),
+        served_by_class(running("with-init", "node", gpus(1))),
+    ]);
+    let counts = columns(&report["worklist"], &["/devicesPerPod"]);
+    assert_eq!(counts, json!([[4], [null], [1], [2]]));
+}
+
+#[test]
+fn a_resource_of_unknown_kind_is_named_as_left_out() {
+    let report = audit(&[workload("CronJob", "a", asking(&["nvidia.com/a100"], &[]))]);
+    assert_contains(&report["notices"].to_string(), "leave out nvidia.com/a100");
 }

@@ -163,7 +163,7 @@ impl Journey {
     fn start_with_one_namespace(&mut self) {
         self.documented("devicegate audit")
             .exits(1)
-            .says("Moved to DRA: 0 of the 4 workloads");
+            .says("Moved to DRA: 0 of 4 workloads");
         assert_eq!(self.audit()["policy"]["source"], "defaults");
         let install =
             format!("install devicegate charts/devicegate -n {NAMESPACE} --set mode=audit");
@@ -245,7 +245,7 @@ impl Journey {
     fn pin_and_enforce(&mut self) {
         self.documented("devicegate audit --namespace ml")
             .exits(0)
-            .says("3 of the 3 workloads");
+            .says("3 of 3 workloads");
         self.documented("kubectl label namespace ml devicegate.io/device-path=claim")
             .exits(0);
         wait_until("the pin", || self.denies_a_copy_of(server()));

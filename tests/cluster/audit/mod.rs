@@ -3,5 +3,6 @@
 mod helm;
 mod journey;
 mod planted;
+mod refused_pods;
 mod rights;
 mod truth;

@@ -181,6 +181,37 @@ pub fn migrate(size: Size) {
     }
 }
 
+/// Every file has a finding, and the baseline has them all.
+pub fn baseline(size: Size) {
+    let folder = gpu_files(size.of(5000));
+    folder
+        .run("check input --baseline baseline.yaml --update-baseline")
+        .exits(0);
+    for format in ["text", "json"] {
+        let command = format!("check input -o {format}");
+        let without = Cost::of(&folder, size.of(9), BINARY, &command);
+        let with = Cost::of(
+            &folder,
+            size.of(9),
+            BINARY,
+            &format!("{command} --baseline baseline.yaml"),
+        );
+        println!(
+            "  {} entries, {format}: {with}; without it {without}",
+            size.of(5000)
+        );
+        println!(
+            "    {:.2} times the CPU and {:.2} times the time",
+            with.cpu / without.cpu,
+            with.wall / without.wall
+        );
+    }
+    let report = folder
+        .run("check input --baseline baseline.yaml -o json")
+        .json();
+    assert_eq!(report["baselined"], size.of(5000));
+}
+
 fn containers(count: usize) -> Folder {
     let mut spec = merged(
         mounting("data", &vec!["s0:c1"; count], None),

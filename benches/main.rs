@@ -49,6 +49,7 @@ fn main() {
         ("check", check::beside_conftest),
         ("scaling", check::scaling),
         ("migrate", check::migrate),
+        ("baseline", check::baseline),
         ("large", cluster::largest),
         ("fit", fit::measure),
         ("cluster", cluster::real),

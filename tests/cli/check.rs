@@ -49,7 +49,10 @@ fn reports_the_documented_json() {
     });
     assert_eq!(report["objects"], 1);
     assert_eq!(
-        merged(report["findings"][0].clone(), json!({"message": null})),
+        merged(
+            report["findings"][0].clone(),
+            json!({"message": null, "fingerprint": null})
+        ),
         finding
     );
     assert_eq!(report["errors"][0]["file"], "broken.yaml");
@@ -271,7 +274,7 @@ fn walks_a_folder_as_git_sees_it_and_counts_what_it_skips() {
     );
     assert_eq!(
         output.json()["skipped"],
-        json!({"templates": 1, "documents": 2})
+        json!({"templates": 1, "documents": 2, "excluded": 0})
     );
     folder
         .run("check ignored/a.yaml")
@@ -541,7 +544,7 @@ fn a_file_is_a_helm_template_only_if_an_action_is_what_breaks_it() {
         "data:\n  tpl: >- # why\n\n    {{ .Values.a }}\n   bad: [\n",
         "data:\n  a: {}\n  # was {{ .Values.a }}\n   bad: [\n",
         "data:\n  a: '{{ .Values.a }}' stray\n",
-        "data:\n  tpl: |\n    {{ .Values.a }}\n  value: {{workflow.name}}\n",
+        "apiVersion: argoproj.io/v1alpha1\ndata:\n  tpl: |\n    {{ .Values.a }}\n  value: {{workflow.name}}\n",
     ] {
         folder.write("a.yaml", broken);
         folder.run("check .").exits(2).says("error: a.yaml:");

@@ -195,7 +195,7 @@ fn reports_and_leaves_what_it_cannot_mend_safely() {
         ),
         (
             example("surging-deployment.yaml")
-                .replace("replicas: 3", "strategy: {rollingUpdate: {maxSurge: '${SURGE}'}}"),
+                .replace("replicas: 3", "strategy: {rollingUpdate: {maxSurge: '__SURGE__'}}"),
             1,
             "must fill it in",
         ),

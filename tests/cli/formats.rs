@@ -34,6 +34,7 @@ fn text_shows_both_places() {
    = in: Pod default/trainer: spec.resourceClaims[0]
    = help: keep one of the two; to keep the claim, delete nvidia.com/gpu from the container's resources
 
+Policy: the defaults.
 Checked 1 object: 1 deny.
 "#;
     assert_eq!(
@@ -135,5 +136,5 @@ fn github_annotations_cannot_be_forged() {
             "::error file=z.yaml"
         ]
     );
-    assert!(starts.len() == 4 && output.contains("a%0A::error::b%250A"));
+    assert!(starts.len() == 5 && output.contains("a%0A::error::b%250A"));
 }

@@ -38,6 +38,7 @@ mod migrate;
 mod notices;
 mod operation;
 mod policy;
+mod repository;
 mod resilience;
 mod running_pods;
 mod snapshot;

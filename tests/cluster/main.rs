@@ -21,6 +21,8 @@ mod install;
 mod kubectl;
 mod migrate;
 mod quotas;
+mod release;
+mod render;
 mod rollouts;
 mod running_pods;
 mod selinux;

@@ -104,7 +104,7 @@ fn report_zero(
              free. To decide it yourself, use {advice}"
         );
     } else if !surge.is_valid() && !surface.is_webhook() {
-        // The file has something like `${SURGE}`, which a later step replaces.
+        // The file has something like `__SURGE__`, which a later step replaces.
         let reason =
             format!("{surge} is no number or percentage, so something else must fill it in");
         finding.fix(Fix::Unsafe(reason));

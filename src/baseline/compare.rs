@@ -1,114 +1,128 @@
 //! Compares a report with a baseline.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
 
-use super::file::Baseline;
+use super::file::{Baseline, EntryKey, STDIN_BUILD};
+use super::scope::Scope;
 use crate::notice::Notice;
-use crate::report::{FindingKey, Project, Report, ReportedFinding};
+use crate::report::{Report, ReportedFinding};
 use crate::text::count;
 
 /// Further stale entries are only counted.
 const MAX_STALE_NOTICES: usize = 50;
-
-/// What a run has looked at. It says nothing of the entries for other files.
-pub struct Scope<'a> {
-    project: &'a Project,
-    /// The paths that were given, from the project's top.
-    paths: Vec<PathBuf>,
-}
-
-impl<'a> Scope<'a> {
-    pub fn new(project: &'a Project, paths: &[PathBuf]) -> Self {
-        Self {
-            project,
-            paths: paths.iter().map(|path| project.path_of(path)).collect(),
-        }
-    }
-
-    fn has(&self, key: &FindingKey) -> bool {
-        let file = Path::new(&key.file);
-        self.paths.iter().any(|path| file.starts_with(path))
-    }
-
-    /// The indexes of the report's findings, by key.
-    fn group(&self, report: &Report) -> BTreeMap<FindingKey, Vec<usize>> {
-        let mut groups: BTreeMap<FindingKey, Vec<usize>> = BTreeMap::new();
-        for (index, finding) in report.findings.iter().enumerate() {
-            groups
-                .entry(self.project.key_of(finding))
-                .or_default()
-                .push(index);
-        }
-        groups
-    }
-}
 
 /// One finding can stand for several violations, as when three containers ask for a GPU.
 fn violations_in(finding: &ReportedFinding) -> usize {
     finding.violations.max(1) + finding.left_out.len()
 }
 
+/// The indexes of a report's findings, by the entries that would record them.
+fn group(report: &Report, scope: &Scope) -> BTreeMap<EntryKey, Vec<usize>> {
+    let mut groups: BTreeMap<EntryKey, Vec<usize>> = BTreeMap::new();
+    for (index, finding) in report.findings.iter().enumerate() {
+        for key in scope.entries_of(finding) {
+            groups.entry(key).or_default().push(index);
+        }
+    }
+    groups
+}
+
 impl Baseline {
     /// Records exactly the report's findings. The entries outside the scope stay as they are.
-    pub fn update(&mut self, report: &Report, scope: &Scope) {
+    pub fn update(&mut self, report: &Report, scope: &mut Scope) {
         self.counts.retain(|key, _| !scope.has(key));
-        for (key, indexes) in scope.group(report) {
+        for (key, indexes) in group(report, scope) {
             let findings = indexes.iter().filter_map(|it| report.findings.get(*it));
             self.counts.insert(key, findings.map(violations_in).sum());
         }
     }
 
-    /// Takes the recorded findings out of the report, and adds a notice for each stale entry.
-    pub fn apply_to(mut self, report: &mut Report, scope: &Scope) {
-        let mut accepted = HashSet::new();
-        for (key, mut indexes) in scope.group(report) {
-            let Some(left) = self.counts.get_mut(&key) else {
+    /// Takes the recorded findings out of the report, and adds a notice for each stale entry. A finding
+    /// that several builds share stays unless it is recorded for all of them.
+    pub fn apply_to(&self, report: &mut Report, scope: &mut Scope) {
+        let mut new = HashSet::new();
+        let mut found: HashMap<&EntryKey, usize> = HashMap::new();
+        for (key, mut indexes) in group(report, scope) {
+            let Some((entry, &recorded)) = self.entry_for(&key) else {
+                new.extend(indexes);
                 continue;
             };
-            let recorded = *left;
             // Nothing tells which of them is new, so the strongest are the ones that remain.
             indexes.sort_by_key(|index| report.findings.get(*index).map(|it| it.outcome));
+            let mut violations = 0;
             for index in indexes {
                 let Some(finding) = report.findings.get_mut(index) else {
                     continue;
                 };
-                let violations = violations_in(finding);
-                if violations <= *left {
-                    accepted.insert(index);
-                } else {
+                violations += violations_in(finding);
+                if violations > recorded && new.insert(index) {
                     finding.add_to_hint(&format!(
                         "The baseline accepts {} of this rule in this object, and now there are more",
                         count(recorded, "violation")
                     ));
                 }
-                *left = left.saturating_sub(violations);
             }
+            let most = found.entry(entry).or_default();
+            *most = violations.max(*most);
         }
-        report.baselined = accepted.len();
+        report.baselined = report.findings.len() - new.len();
         let findings = std::mem::take(&mut report.findings).into_iter().enumerate();
-        let new = findings.filter(|(index, _)| !accepted.contains(index));
-        report.findings = new.map(|(_, finding)| finding).collect();
+        let findings = findings.filter(|(index, _)| new.contains(index));
+        report.findings = findings.map(|(_, finding)| finding).collect();
 
         // After an error, a finding may be missing only because its file was not read.
         if report.failures.is_empty() {
-            self.counts.retain(|key, left| *left > 0 && scope.has(key));
-            report.notices.extend(stale_notices(&self.counts));
+            let missing = self.counts.iter().map(|(key, recorded)| {
+                (
+                    key,
+                    recorded.saturating_sub(found.get(key).copied().unwrap_or(0)),
+                )
+            });
+            let stale = Vec::from_iter(missing.filter(|(key, count)| *count > 0 && scope.has(key)));
+            report.notices.extend(stale_notices(&stale));
         }
+    }
+
+    /// Failing an entry for the same build, the one for the file as it is written counts. A finding that
+    /// no overlay has a part in may also take the entry of any build.
+    fn entry_for(&self, key: &EntryKey) -> Option<(&EntryKey, &usize)> {
+        self.counts.get_key_value(key).or_else(|| {
+            let as_written = EntryKey {
+                finding: key.finding.clone(),
+                build: None,
+            };
+            let (first, count) = self.counts.range(as_written..).next()?;
+            let is_without_overlay = key.build.as_deref().is_none_or(|build| {
+                build == STDIN_BUILD || Path::new(&key.finding.file).starts_with(build)
+            });
+            let counts =
+                first.finding == key.finding && (first.build.is_none() || is_without_overlay);
+            counts.then_some((first, count))
+        })
     }
 }
 
-fn stale_notices(stale: &BTreeMap<FindingKey, usize>) -> Vec<Notice> {
+fn stale_notices(stale: &[(&EntryKey, usize)]) -> Vec<Notice> {
     let mut notices = Vec::new();
-    for (key, left) in stale.iter().take(MAX_STALE_NOTICES) {
+    for (
+        EntryKey {
+            finding: key,
+            build,
+        },
+        left,
+    ) in stale.iter().take(MAX_STALE_NOTICES)
+    {
+        let build = build.as_ref().map(|it| format!(" in the build {it}"));
         notices.push(Notice::new(format!(
-            "stale baseline entry: {} of {} in {} {} of {} can no longer be found; \
+            "stale baseline entry: {} of {} in {} {} of {} can no longer be found{}; \
              --update-baseline takes that out",
             count(*left, "violation"),
             key.rule,
             key.kind,
             key.name,
-            key.file
+            key.file,
+            build.unwrap_or_default()
         )));
     }
     if stale.len() > MAX_STALE_NOTICES {

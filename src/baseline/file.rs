@@ -12,10 +12,20 @@ use crate::yaml::{Config, ConfigError, Error, Node, emit_in_flow};
 const API_VERSION: &str = "devicegate.io/v1";
 const KIND: &str = "Baseline";
 
+/// What comes on standard input has been built by some other command.
+pub(super) const STDIN_BUILD: &str = "-";
+
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct EntryKey {
+    pub finding: FindingKey,
+    /// The folder of the kustomization or chart that has built the object, from the project's top.
+    pub build: Option<String>,
+}
+
 #[derive(Default)]
 pub struct Baseline {
     /// How many violations are accepted under each key.
-    pub(super) counts: BTreeMap<FindingKey, usize>,
+    pub(super) counts: BTreeMap<EntryKey, usize>,
 }
 
 #[derive(Deserialize)]
@@ -38,6 +48,7 @@ struct Entry {
     namespace: String,
     name: String,
     rule: String,
+    build: Option<String>,
     count: usize,
 }
 
@@ -58,12 +69,16 @@ impl Baseline {
         let written: WrittenBaseline = root.deserialize()?;
         let mut baseline = Self::default();
         for entry in written.findings.into_iter().flatten() {
-            let key = FindingKey {
+            let finding = FindingKey {
                 file: entry.file,
                 kind: entry.kind,
                 namespace: entry.namespace,
                 name: entry.name,
                 rule: entry.rule,
+            };
+            let key = EntryKey {
+                finding,
+                build: entry.build,
             };
             // A merge can leave a line twice. That must not accept twice as many violations.
             let count = baseline.counts.entry(key).or_insert(entry.count);
@@ -80,12 +95,21 @@ impl Baseline {
              kind: {KIND}\n\
              findings:\n"
         );
-        for (key, count) in &self.counts {
+        let quoted = |text: &String| emit_in_flow(&text.as_str().into());
+        for (
+            EntryKey {
+                finding: key,
+                build,
+            },
+            count,
+        ) in &self.counts
+        {
+            let build = build.as_ref().map(|it| format!(", build: {}", quoted(it)));
+            let build = build.unwrap_or_default();
             let [file, kind, namespace, name, rule] =
-                [&key.file, &key.kind, &key.namespace, &key.name, &key.rule]
-                    .map(|it| emit_in_flow(&it.as_str().into()));
+                [&key.file, &key.kind, &key.namespace, &key.name, &key.rule].map(quoted);
             text += &format!(
-                "  - {{file: {file}, kind: {kind}, namespace: {namespace}, name: {name}, rule: {rule}, count: {count}}}\n"
+                "  - {{file: {file}, kind: {kind}, namespace: {namespace}, name: {name}, rule: {rule}{build}, count: {count}}}\n"
             );
         }
         text

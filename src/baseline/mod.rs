@@ -3,6 +3,7 @@
 
 mod compare;
 mod file;
+mod scope;
 
-pub use compare::Scope;
 pub use file::Baseline;
+pub use scope::Scope;

@@ -1,11 +1,10 @@
 //! Judges one manifest, which is an object or a saved review.
 
 use super::checker::Checker;
-use super::unknown::take_findings_on_variables;
+use super::unknown::{notices_on_variables, take_findings_on_variables};
 use crate::engine::{could_be_denied, invalid_waivers, label_notices};
 use crate::facts::Facts;
 use crate::field::FieldPath;
-use crate::finding::Finding;
 use crate::manifest::Manifest;
 use crate::notice::Notice;
 use crate::object::{Object, WORKLOADS};
@@ -61,7 +60,7 @@ impl Checker<'_> {
         let mut decision = self.decide_as_written(&manifest.file, &object);
         let on_variables = take_findings_on_variables(&mut decision.findings, &object);
         let mut notices = self.notices(manifest, &object);
-        notices.extend(notices_on_variables(manifest, &on_variables));
+        notices.extend(notices_on_variables(manifest, &object, &on_variables));
         let has_unknown_part = manifest.unknown_fields.iter().any(|it| it.holds_fields);
         let findings = decision
             .findings
@@ -145,22 +144,6 @@ impl Checker<'_> {
         let messages = label_notices(self.policy, facts.known(), namespace.meta.name());
         messages.into_iter().map(Notice::new).collect()
     }
-}
-
-fn notices_on_variables(manifest: &Manifest, withdrawn: &[Finding]) -> Vec<Notice> {
-    let mut notices = Vec::new();
-    for unknown in manifest.unknown_fields.iter().filter(|it| it.holds_fields) {
-        notices.push(Notice::about_unjudged(format!(
-            "{} is a variable, so neither what it holds nor what this {} lacks was judged",
-            unknown.field, manifest.gvk.kind
-        )));
-    }
-    for Finding { field, rule, .. } in withdrawn {
-        notices.push(Notice::new(format!(
-            "{field} has a variable, so {rule} has not judged it"
-        )));
-    }
-    notices
 }
 
 /// Whether a workload has containers somewhere, but none in its pod spec, where the rules look.

@@ -3,7 +3,8 @@
 use crate::field::FieldPath;
 use crate::finding::Finding;
 use crate::manifest::Manifest;
-use crate::object::Object;
+use crate::notice::Notice;
+use crate::object::{Object, Pod};
 use crate::text::has_placeholder;
 
 /// Tells the object which of its manifest's fields are unknown.
@@ -28,6 +29,47 @@ pub fn take_findings_on_variables(findings: &mut Vec<Finding>, object: &Object) 
         value.is_some_and(has_placeholder) && !is_an_amount(&finding.field)
     };
     findings.extract_if(.., is_on_a_variable).collect()
+}
+
+/// Says what has gone unjudged because of a variable. `withdrawn` are the findings that were taken out.
+pub fn notices_on_variables(
+    manifest: &Manifest,
+    object: &Object,
+    withdrawn: &[Finding],
+) -> Vec<Notice> {
+    let mut notices = Vec::new();
+    let gvk = &manifest.gvk;
+    if [&gvk.group, &gvk.version, &gvk.kind]
+        .iter()
+        .any(|it| has_placeholder(it))
+    {
+        notices.push(Notice::about_unjudged(
+            "its kind or apiVersion has a variable, so this object may not have been judged"
+                .to_owned(),
+        ));
+    }
+    for unknown in manifest.unknown_fields.iter().filter(|it| it.holds_fields) {
+        notices.push(Notice::about_unjudged(format!(
+            "{} is a variable, so neither what it holds nor what this {} lacks was judged",
+            unknown.field, gvk.kind
+        )));
+    }
+    let strategy_type = object.rollout.as_ref().and_then(|it| it.strategy_type());
+    if strategy_type.is_some_and(has_placeholder) && object.pods.iter().any(asks_for_devices) {
+        notices.push(Notice::new(
+            "spec.strategy.type has a variable, so the rollout was not judged".to_owned(),
+        ));
+    }
+    for Finding { field, rule, .. } in withdrawn {
+        notices.push(Notice::new(format!(
+            "{field} has a variable, so {rule} has not judged it"
+        )));
+    }
+    notices
+}
+
+fn asks_for_devices(pod: &Pod) -> bool {
+    !pod.spec.resource_claims.is_empty() || pod.extended_resources().next().is_some()
 }
 
 fn is_an_amount(field: &FieldPath) -> bool {

@@ -68,11 +68,11 @@ pub fn run(flags: &Flags, policy_flags: &PolicyFlags) -> Result<Exit> {
     let project = Project::around(baseline_folder.unwrap_or(Path::new(".")));
     report.add_fingerprints(&project);
     if let Some((path, mut baseline)) = baseline {
-        let scope = Scope::new(&project, &flags.files.named_paths());
+        let mut scope = scope_of(flags, &project)?;
         if flags.update_baseline {
-            update(&mut baseline, path, &mut report, &scope)?;
+            update(&mut baseline, path, &mut report, &mut scope)?;
         }
-        baseline.apply_to(&mut report, &scope);
+        baseline.apply_to(&mut report, &mut scope);
     }
     output::print_report(&report, flags.output, flags.fail_on)
 }
@@ -106,9 +106,25 @@ fn judge(flags: &Flags, policy: &Policy) -> Result<Report> {
     .with_given(&files.open_given()?)?
     .report(&inputs);
     if flags.render {
-        render::merge_builds(&mut report, &mut exclusions);
+        render::merge_builds(&mut report);
     }
     Ok(report)
+}
+
+fn scope_of<'a>(flags: &Flags, project: &'a Project) -> Result<Scope<'a>> {
+    let files = &flags.files;
+    Ok(Scope {
+        project,
+        paths: files
+            .files_and_folders()
+            .map(|it| project.path_of(it))
+            .collect(),
+        stdin_name: files
+            .stdin_name_if_read()
+            .map(|it| project.path_of(Path::new(it))),
+        exclusions: files.exclusions()?,
+        has_builds: flags.render,
+    })
 }
 
 /// A file that is no baseline is never written over, so even an update reads it first.
@@ -132,7 +148,12 @@ fn open_baseline(flags: &Flags) -> Result<Option<(&Path, Baseline)>> {
     Ok(Some((path, Baseline::default())))
 }
 
-fn update(baseline: &mut Baseline, path: &Path, report: &mut Report, scope: &Scope) -> Result<()> {
+fn update(
+    baseline: &mut Baseline,
+    path: &Path,
+    report: &mut Report,
+    scope: &mut Scope,
+) -> Result<()> {
     if !report.failures.is_empty() {
         let message = "it was not written, because the errors may hide findings".to_owned();
         report

@@ -82,7 +82,7 @@ impl FileFlags {
 
     /// Reads the files. What cannot be read is among the result's failures.
     pub fn open(&self, exclusions: &mut Exclusions) -> Result<Inputs> {
-        if self.stdin_name.is_some() && !self.paths.iter().any(|path| is_stdin(path)) {
+        if self.stdin_name.is_some() && self.stdin_name_if_read().is_none() {
             bail!("--stdin-name names standard input, so - must be among the paths");
         }
         Ok(Inputs::open_without(
@@ -99,16 +99,17 @@ impl FileFlags {
         }
     }
 
-    /// The paths, with the name of standard input in the place of `-`.
-    pub fn named_paths(&self) -> Vec<PathBuf> {
-        let named = |path: &PathBuf| {
-            if is_stdin(path) {
-                self.stdin_name().into()
-            } else {
-                path.clone()
-            }
-        };
-        self.paths.iter().map(named).collect()
+    /// The paths other than `-`.
+    pub fn files_and_folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.paths.iter().filter(|path| !is_stdin(path))
+    }
+
+    /// The name of standard input, if that is among the paths.
+    pub fn stdin_name_if_read(&self) -> Option<&str> {
+        self.paths
+            .iter()
+            .any(|path| is_stdin(path))
+            .then(|| self.stdin_name())
     }
 
     fn stdin_name(&self) -> &str {

@@ -158,16 +158,17 @@ pub struct RollingUpdate {
 }
 
 impl Rollout {
+    pub fn strategy_type(&self) -> Option<&str> {
+        self.strategy.as_ref()?.r#type.as_deref()
+    }
+
     /// Whether the strategy is `RollingUpdate`, which is the default.
     pub fn is_rolling(&self) -> bool {
-        let strategy = self.strategy.as_ref();
-        let strategy_type = strategy.and_then(|strategy| strategy.r#type.as_deref());
-        matches!(strategy_type, None | Some("" | "RollingUpdate"))
+        matches!(self.strategy_type(), None | Some("" | "RollingUpdate"))
     }
 
     pub fn is_recreate(&self) -> bool {
-        let strategy = self.strategy.as_ref();
-        strategy.is_some_and(|strategy| strategy.r#type.as_deref() == Some("Recreate"))
+        self.strategy_type() == Some("Recreate")
     }
 
     pub fn max_surge(&self) -> Option<&IntOrPercent> {

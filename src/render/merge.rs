@@ -1,9 +1,7 @@
 //! Reports once what several builds share, such as a finding in the base of several overlays.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
-use crate::manifest::Exclusions;
 use crate::object::ObjectRef;
 use crate::report::{Report, ReportedFinding};
 
@@ -16,18 +14,8 @@ struct Sameness {
     object: ObjectRef,
 }
 
-/// A build can also use an excluded file. What it finds in that is left out.
-pub fn merge_builds(report: &mut Report, exclusions: &mut Exclusions) {
-    let mut is_excluded = |file: &str| exclusions.covers(Path::new(file), false);
-    let mut findings = std::mem::take(&mut report.findings);
-    findings.retain(|it| {
-        it.build.is_none()
-            || !it
-                .place
-                .as_ref()
-                .is_some_and(|at| is_excluded(&at.file.name))
-    });
-    report.findings = merged(findings);
+pub fn merge_builds(report: &mut Report) {
+    report.findings = merged(std::mem::take(&mut report.findings));
 
     let mut seen = HashSet::new();
     report

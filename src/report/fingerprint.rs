@@ -38,6 +38,10 @@ impl Project {
         }
     }
 
+    pub fn top(&self) -> &Path {
+        &self.top
+    }
+
     /// The path from the top, for a path as a command line spells it.
     pub fn path_of(&self, path: &Path) -> PathBuf {
         relative_path(&self.top, &without_dots(&self.working_folder.join(path)))

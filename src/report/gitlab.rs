@@ -1,11 +1,13 @@
 //! The output for GitLab: a Code Quality report, which annotates a merge request.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::contents::Report;
 use super::finding::ReportedFinding;
+use super::fingerprint::Project;
 use crate::failure::Failure;
 use crate::finding::Outcome;
 use crate::notice::Notice;
@@ -49,6 +51,20 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     issues.extend(report.notices.iter().map(|it| of_notice("notice", it)));
     let unjudged = report.unjudged.iter();
     issues.extend(unjudged.map(|it| of_notice("unjudged", &it.as_notice())));
+    // GitLab looks for a path from the top of the repository, wherever the job has run the command.
+    if report.summary.is_none() {
+        let project = Project::around(Path::new("."));
+        for location in issues
+            .iter_mut()
+            .map(|issue| &mut issue.location)
+            .filter(|it| it.path != ".")
+        {
+            location.path = project
+                .path_of(Path::new(&location.path))
+                .display()
+                .to_string();
+        }
+    }
     serde_json::to_writer_pretty(&mut *out, &issues)?;
     writeln!(out)
 }

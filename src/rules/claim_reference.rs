@@ -119,14 +119,21 @@ fn follow_container_claim(
     context: &Context,
 ) -> Option<BrokenReference> {
     let Some(entry) = claims.get(used.name.as_str()) else {
+        let mut names = claims.keys().copied().chain([used.name.as_str()]);
+        if names.any(|name| context.is_variable(name)) {
+            return None;
+        }
         let message = format!("the pod has no claim {:?}", used.name);
         return broken(message, "add it to resourceClaims, or correct the name");
     };
     let wanted = used.request.as_deref().filter(|name| !name.is_empty())?;
     let requests = &context.devices().resolve(entry)?.requests;
-    let is_wanted =
-        |request: &DeviceRequest| request.name == wanted || request.main_name() == wanted;
-    if requests.is_empty() || requests.iter().any(is_wanted) {
+    let is_wanted = |request: &DeviceRequest| {
+        request.name == wanted
+            || request.main_name() == wanted
+            || context.is_variable(&request.name)
+    };
+    if requests.is_empty() || context.is_variable(wanted) || requests.iter().any(is_wanted) {
         return None;
     }
     let names: Vec<&str> = requests.iter().map(|request| &*request.name).collect();

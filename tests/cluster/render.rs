@@ -87,7 +87,10 @@ fn a_shared_bases_finding_comes_once_at_its_own_line() {
     let folder = overlays(mixed());
     // The patch's claim comes first in the build, so the index of the base's differs there.
     let network = json!({"name": "rdma", "resourceClaimTemplateName": "rdma"});
-    patch_prod(&folder, json!({"resourceClaims": [network]}));
+    patch_prod(
+        &folder,
+        json!({"resourceClaims": [network, mixed()["resourceClaims"][0]]}),
+    );
     let expected =
         |builds: &[&str]| json!([["one-device-path", "base/llm.yaml", "- name: gpu", builds]]);
     assert_eq!(
@@ -98,15 +101,43 @@ fn a_shared_bases_finding_comes_once_at_its_own_line() {
         places(&folder, &render(&folder, "prod").exits(1)),
         expected(&["prod"])
     );
-    render(&folder, ". --exclude base").exits(0);
+    // An overlay that is not excluded is deployed, with all that it takes from its base.
+    render(&folder, ". --exclude base").exits(1);
 
-    // The entry is the base's, with and without builds, and whichever overlays there are.
+    // The base's finding is accepted with and without builds.
     render(&folder, ". --baseline old.yaml --update-baseline").exits(0);
     render(&folder, "prod --baseline old.yaml").exits(0);
     folder
         .run("check . --baseline old.yaml")
         .exits(0)
         .says("1 in the baseline");
+    render(&folder, "base --baseline old.yaml").exits(0);
+}
+
+#[test]
+fn a_baseline_knows_in_which_builds_a_finding_was() {
+    let folder = overlays(mixed());
+    render(&folder, "prod --baseline old.yaml --update-baseline").exits(0);
+    let of_prod = folder.read("old.yaml");
+    assert!(of_prod.contains("build: prod,"), "{of_prod}");
+    render(&folder, ". --baseline old.yaml").exits(1);
+
+    // A run that has not built prod leaves its entry.
+    folder.write("base/llm.yaml", pod("llm", asking(&[], &[])).to_string());
+    for paths in ["base dev", ". --exclude prod"] {
+        render(
+            &folder,
+            &format!("{paths} --baseline old.yaml --update-baseline"),
+        )
+        .exits(0);
+    }
+    folder
+        .run("check . --baseline old.yaml --update-baseline")
+        .exits(0);
+    assert_eq!(folder.read("old.yaml"), of_prod);
+    render(&folder, ". --baseline old.yaml")
+        .exits(0)
+        .says("can no longer be found in the build prod");
 }
 
 #[test]

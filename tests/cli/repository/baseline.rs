@@ -166,3 +166,38 @@ fn every_format_has_the_same_fingerprints_and_no_edit_changes_them() {
         first
     );
 }
+
+#[test]
+fn an_update_keeps_the_entries_of_what_it_has_not_read() {
+    let folder = recorded(&[
+        ("a/a.yaml", pod("a", mixed())),
+        ("b.yaml", pod("b", mixed())),
+    ]);
+    let piped = "check - --stdin-name a --baseline baseline.yaml";
+    let built = pod("c", mixed()).to_string();
+    folder
+        .pipe(&format!("{piped} --update-baseline"), &built)
+        .exits(0);
+    let all = entries(&folder);
+    assert_eq!(all.len(), 3);
+    let output = folder.run(&format!("{UPDATE} --exclude a")).exits(0);
+    assert!(!output.stdout.contains("stale"));
+    assert_eq!(entries(&folder), all);
+    folder.pipe(piped, &built).exits(0);
+    folder
+        .pipe(piped, pod("c", asking(&[], &[])).to_string())
+        .exits(0)
+        .says("stale");
+}
+
+#[test]
+fn gitlab_gets_paths_from_the_top_of_the_repository() {
+    let folder = Folder::new();
+    folder.write(".git/HEAD", "");
+    folder.write("apps/a.yaml", pod("a", mixed()).to_string());
+    let mut from_below = folder.command(BINARY);
+    from_below.current_dir(folder.path("apps"));
+    from_below.args(["check", "a.yaml", "-o", "gitlab"]);
+    let issues = Output::of(&mut from_below, b"").exits(1).json();
+    assert_eq!(issues[0]["location"]["path"], "apps/a.yaml");
+}

@@ -164,3 +164,25 @@ fn a_mistake_beside_a_harmless_action_is_an_error() {
         assert_eq!(check(&manifest).code, 2, "{manifest}");
     }
 }
+
+#[test]
+fn a_variable_that_keeps_a_rule_from_running_is_named() {
+    let of_any_kind = merged(pod("a", mixed()), json!({"kind": "${KIND}"}));
+    check(of_any_kind).says("its kind or apiVersion has a variable");
+    let of_any_strategy = gpu_server(json!({"strategy": {"type": "${TYPE}"}}));
+    check(of_any_strategy)
+        .exits(0)
+        .says("spec.strategy.type has a variable");
+}
+
+#[test]
+fn a_variable_may_be_the_name_of_any_claim() {
+    for name in [
+        "/resourceClaims/0/name",
+        "/containers/0/resources/claims/0/name",
+    ] {
+        let mut spec = asking(&[], &["gpu"]);
+        *spec.pointer_mut(name).unwrap() = json!("${CLAIM}");
+        assert_eq!(check(pod("a", spec)).exits(0).json()["findings"], json!([]));
+    }
+}

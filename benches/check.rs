@@ -145,39 +145,35 @@ fn gpu_files(count: usize) -> Folder {
     folder
 }
 
+/// No folder is removed before the last run. On ext4 without a journal, making a file is slow for some
+/// seconds after many have been removed, and that would be counted against the commands that write.
 pub fn migrate(size: Size) {
     let count = size.of(5000);
+    let mut kept = Vec::new();
     for (name, make) in [
         ("mixed files", files as fn(usize) -> Folder),
         ("files that all change", gpu_files),
     ] {
-        let check = Row {
-            name,
-            command: "check input",
-            make,
-            count,
-        }
-        .cost(count, size.of(9));
+        let unchanged = make(count);
+        let check = Cost::of(&unchanged, size.of(9), BINARY, "check input");
         println!("  {count} {name}: check {check}");
-        for command in [
-            MIGRATE,
-            "migrate --to claim input --diff",
-            "migrate --to class input",
-        ] {
-            let cost = Row {
-                name,
-                command,
-                make,
-                count,
-            }
-            .cost(count, size.of(5));
+        let print = |command: &str, cost: Cost| {
             println!("    {command}: {cost}");
             println!(
                 "      {:.1} times the CPU and {:.1} times the time",
                 cost.cpu / check.cpu,
                 cost.wall / check.wall
             );
+        };
+        for command in [
+            "migrate --to class input",
+            "migrate --to claim input --diff",
+        ] {
+            print(command, Cost::of(&unchanged, size.of(5), BINARY, command));
         }
+        let to_change = Vec::from_iter((0..size.of(5)).map(|_| make(count)));
+        print(MIGRATE, Cost::once_in_each(&to_change, MIGRATE));
+        kept.push((unchanged, to_change));
     }
 }
 
@@ -319,13 +315,11 @@ struct Row {
 impl Row {
     /// `fix` and `migrate` change their input, so each of their runs gets a new one.
     fn cost(&self, count: usize, runs: usize) -> Cost {
-        if ![FIX, MIGRATE].contains(&self.command) {
+        if self.command != FIX {
             return Cost::of(&(self.make)(count), runs, BINARY, self.command);
         }
-        let run = |_| Cost::of(&(self.make)(count), 1, BINARY, self.command);
-        let mut costs = Vec::from_iter((0..runs).map(run));
-        costs.sort_by(|a, b| a.cpu.total_cmp(&b.cpu));
-        costs.swap_remove(runs / 2)
+        let folders = Vec::from_iter((0..runs).map(|_| (self.make)(count)));
+        Cost::once_in_each(&folders, self.command)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::support::program::{Folder, Output, Process};
+use crate::support::program::{BINARY, Folder, Output, Process};
 
 pub fn median(mut values: Vec<f64>) -> f64 {
     percentile(&mut values, 50)
@@ -39,8 +39,24 @@ pub struct Cost {
 
 impl Cost {
     pub fn of(folder: &Folder, runs: usize, program: &str, arguments: &str) -> Self {
-        let mut runs =
-            Vec::from_iter((0..runs).map(|_| Self::of_one_run(folder, program, arguments)));
+        Self::median_of(
+            (0..runs)
+                .map(|_| Self::of_one_run(folder, program, arguments))
+                .collect(),
+        )
+    }
+
+    /// For a command of devicegate that changes its input.
+    pub fn once_in_each(folders: &[Folder], arguments: &str) -> Self {
+        Self::median_of(
+            folders
+                .iter()
+                .map(|it| Self::of_one_run(it, BINARY, arguments))
+                .collect(),
+        )
+    }
+
+    fn median_of(mut runs: Vec<Self>) -> Self {
         Self {
             cpu: median(runs.iter().map(|run| run.cpu).collect()),
             wall: median(runs.iter().map(|run| run.wall).collect()),

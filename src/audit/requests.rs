@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::accelerators::Accelerators;
 use crate::facts::KnownFacts;
 use crate::facts::kinds::node::NodeFact;
-use crate::object::{CLASS_PREFIX, PodState};
+use crate::object::{CLASS_PREFIX, Node, PodState};
 use crate::report::progress::WorkloadPath;
 
 /// What some pod specs ask for.
@@ -146,11 +146,9 @@ pub struct Offers<'a> {
 
 impl<'a> Offers<'a> {
     pub fn of(facts: KnownFacts<'a>) -> Self {
-        let resources = facts.nodes().flat_map(|node| &node.resources);
-        let offered = resources.filter(|resource| resource.allocatable > 0);
         Self {
             facts,
-            by_plugins: offered.map(|resource| &*resource.name).collect(),
+            by_plugins: facts.nodes().flat_map(Node::offered_resources).collect(),
         }
     }
 

@@ -36,8 +36,7 @@ pub fn supply(policy: &Policy, facts: KnownFacts) -> Vec<DeviceStock> {
 
 fn plugin_stocks(node: &Node, devices: Devices) -> Vec<DeviceStock> {
     let holders = devices.facts.plugin_holders(&node.name);
-    let offered = node.resources.iter().filter(|it| it.allocatable > 0);
-    let mut resources: BTreeSet<&str> = offered.map(|resource| &*resource.name).collect();
+    let mut resources: BTreeSet<&str> = node.offered_resources().collect();
     resources.extend(holders.keys());
     resources.retain(|name| devices.kinds_of_resource(name).has(DeviceKind::Accelerator));
 

@@ -105,14 +105,8 @@ impl Baseline {
 
 fn stale_notices(stale: &[(&EntryKey, usize)]) -> Vec<Notice> {
     let mut notices = Vec::new();
-    for (
-        EntryKey {
-            finding: key,
-            build,
-        },
-        left,
-    ) in stale.iter().take(MAX_STALE_NOTICES)
-    {
+    for (entry, left) in stale.iter().take(MAX_STALE_NOTICES) {
+        let (key, build) = (&entry.finding, &entry.build);
         let build = build.as_ref().map(|it| format!(" in the build {it}"));
         notices.push(Notice::new(format!(
             "stale baseline entry: {} of {} in {} {} of {} can no longer be found{}; \

@@ -96,14 +96,8 @@ impl Baseline {
              findings:\n"
         );
         let quoted = |text: &String| emit_in_flow(&text.as_str().into());
-        for (
-            EntryKey {
-                finding: key,
-                build,
-            },
-            count,
-        ) in &self.counts
-        {
+        for (entry, count) in &self.counts {
+            let (key, build) = (&entry.finding, &entry.build);
             let build = build.as_ref().map(|it| format!(", build: {}", quoted(it)));
             let build = build.unwrap_or_default();
             let [file, kind, namespace, name, rule] =

@@ -55,7 +55,7 @@ pub fn notices_on_variables(
         )));
     }
     let strategy_type = object.rollout.as_ref().and_then(|it| it.strategy_type());
-    if strategy_type.is_some_and(has_placeholder) && object.pods.iter().any(asks_for_devices) {
+    if strategy_type.is_some_and(has_placeholder) && object.pods.iter().any(Pod::asks_for_devices) {
         notices.push(Notice::new(
             "spec.strategy.type has a variable, so the rollout was not judged".to_owned(),
         ));
@@ -66,10 +66,6 @@ pub fn notices_on_variables(
         )));
     }
     notices
-}
-
-fn asks_for_devices(pod: &Pod) -> bool {
-    !pod.spec.resource_claims.is_empty() || pod.extended_resources().next().is_some()
 }
 
 fn is_an_amount(field: &FieldPath) -> bool {

@@ -1,6 +1,6 @@
 //! The flags that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 use crate::check::Given;
 use crate::cluster::Target;
 use crate::finding::Outcome;
-use crate::manifest::{Exclusions, Inputs, STDIN_NAME};
+use crate::manifest::{Exclusions, Inputs, STDIN_NAME, is_stdin};
 use crate::policy::{LabelValue, Mode, Policy, PolicyOrigin};
 use crate::rules;
 
@@ -115,10 +115,6 @@ impl FileFlags {
     fn stdin_name(&self) -> &str {
         self.stdin_name.as_deref().unwrap_or(STDIN_NAME)
     }
-}
-
-fn is_stdin(path: &Path) -> bool {
-    path == Path::new("-")
 }
 
 #[derive(Args)]

@@ -36,4 +36,4 @@ pub use kustomization::Kustomization;
 pub use kustomize::devicegate_labels;
 pub use open::{CHART_FILE, STDIN_NAME};
 pub use positions::Positions;
-pub use walk::{FoundFile, Walk, walk};
+pub use walk::{FoundFile, Walk, is_stdin, walk};

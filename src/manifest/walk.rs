@@ -12,7 +12,10 @@ use crate::failure::Failure;
 use crate::file::without_dots;
 use crate::notice::Notice;
 
-const STDIN: &str = "-";
+/// Whether a path of the command line stands for standard input.
+pub fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
 
 /// A file to read. It may turn out not to exist.
 pub struct FoundFile {
@@ -23,7 +26,7 @@ pub struct FoundFile {
 
 impl FoundFile {
     pub fn is_stdin(&self) -> bool {
-        self.path == Path::new(STDIN)
+        is_stdin(&self.path)
     }
 
     /// Whether it is standard input or a pipe, such as the one that a shell makes for `<(helm template .)`.
@@ -54,11 +57,11 @@ pub fn walk(paths: &[PathBuf], exclusions: &mut Exclusions) -> Walk {
     let mut walk = Walk::default();
     let mut tracked = TrackedFiles::default();
     for path in paths {
-        let is_stdin = path == Path::new(STDIN);
-        if !is_stdin && exclusions.covers(path, path.is_dir()) {
+        let is_folder = !is_stdin(path) && path.is_dir();
+        if !is_stdin(path) && exclusions.covers(path, is_folder) {
             continue;
         }
-        if !is_stdin && path.is_dir() {
+        if is_folder {
             walk.add_folder(path, &mut tracked, exclusions);
         } else {
             walk.files.push(FoundFile {

@@ -120,6 +120,12 @@ impl Node {
         Some(&self.labels.get(found.ok()?)?.value)
     }
 
+    /// The extended resources of which device plugins offer at least one now.
+    pub fn offered_resources(&self) -> impl Iterator<Item = &str> {
+        let offered = self.resources.iter().filter(|each| each.allocatable > 0);
+        offered.map(|each| &*each.name)
+    }
+
     pub fn resource(&self, name: &str) -> Option<&NodeResource> {
         self.resources.iter().find(|each| *each.name == *name)
     }

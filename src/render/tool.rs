@@ -42,14 +42,14 @@ impl Tool {
     pub fn run(mut self, time_limit: Duration) -> Result<Source, ToolError> {
         let tool = self.name;
         let cannot_run = |cause: String| ToolError::CannotRun { tool, cause };
-        let (mut child, stdout, stderr) = match self.start() {
-            Ok(started) => started,
-            Err(error) => return Err(cannot_run(error.to_string())),
-        };
-        let Some(child) = &mut child else {
-            return Err(ToolError::Missing(tool));
-        };
-        let status = wait(child, time_limit).map_err(|error| cannot_run(error.to_string()))?;
+        let (stdout, stderr) = self
+            .send_output_to_files()
+            .map_err(|error| cannot_run(error.to_string()))?;
+        let mut child = self.command.spawn().map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => ToolError::Missing(tool),
+            _ => cannot_run(error.to_string()),
+        })?;
+        let status = wait(&mut child, time_limit).map_err(|error| cannot_run(error.to_string()))?;
         let Some(status) = status else {
             let seconds = time_limit.as_secs();
             return Err(ToolError::TimedOut { tool, seconds });
@@ -66,17 +66,13 @@ impl Tool {
         Err(ToolError::Failed { tool, message })
     }
 
-    /// Returns the process, unless there is no such program, and the files for its two outputs.
-    fn start(&mut self) -> io::Result<(Option<Child>, File, File)> {
+    /// Returns the files for its standard output and its standard error.
+    fn send_output_to_files(&mut self) -> io::Result<(File, File)> {
         let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
         self.command
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?);
-        match self.command.spawn() {
-            Ok(child) => Ok((Some(child), stdout, stderr)),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok((None, stdout, stderr)),
-            Err(error) => Err(error),
-        }
+        Ok((stdout, stderr))
     }
 }
 

@@ -19,14 +19,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(context: &Context, findings: &mut Findings) {
-    if !NODES.serves(&context.object.gvk) {
-        return;
-    }
-    let Some(node) = context.facts.node(context.object.meta.name()) else {
+    let Some(node) = context.judged_node() else {
         return;
     };
-    let offered = node.resources.iter().filter(|it| it.allocatable > 0);
-    let offered_by_plugins: Vec<&str> = offered.map(|resource| &*resource.name).collect();
+    let offered_by_plugins: Vec<&str> = node.offered_resources().collect();
     for (driver, resource) in overlaps(node, &offered_by_plugins, context.devices()) {
         let message = format!(
             "a device plugin offers {resource} and the DRA driver {driver} offers devices too; two \

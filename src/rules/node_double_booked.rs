@@ -24,10 +24,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(context: &Context, findings: &mut Findings) {
-    if !NODES.serves(&context.object.gvk) {
-        return;
-    }
-    let Some(node) = context.facts.node(context.object.meta.name()) else {
+    let Some(node) = context.judged_node() else {
         return;
     };
     let holders = context.facts.plugin_holders(&node.name);

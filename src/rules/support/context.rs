@@ -3,7 +3,8 @@
 use super::devices::Devices;
 use super::old_claims::OldClaims;
 use crate::facts::KnownFacts;
-use crate::object::{Object, PODS};
+use crate::facts::kinds::node::NODES;
+use crate::object::{Node, Object, PODS};
 use crate::policy::{KubernetesVersion, LabelValue, Policy};
 use crate::request::Request;
 use crate::text::has_placeholder;
@@ -37,6 +38,14 @@ impl<'a> Context<'a> {
     /// Whether a value of a file has a variable in it, and so may turn out equal to any other.
     pub fn is_variable(&self, value: &str) -> bool {
         self.request.surface.is_file() && has_placeholder(value)
+    }
+
+    /// What is known of the object, if it is a Node.
+    pub fn judged_node(&self) -> Option<&'a Node> {
+        if !NODES.serves(&self.object.gvk) {
+            return None;
+        }
+        self.facts.node(self.object.meta.name())
     }
 
     pub fn devices(&self) -> Devices<'a> {

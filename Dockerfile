@@ -9,6 +9,7 @@ COPY src src
 # Cargo wants to find the test and benchmark targets that the manifest names.
 COPY tests/cli/main.rs tests/cli/
 COPY tests/cluster/main.rs tests/cluster/
+COPY tests/node/main.rs tests/node/
 COPY benches/main.rs benches/
 RUN cargo build --release --locked --bin devicegate
 # The binary and the few libraries that it loads make a whole root file system, with no shell.

@@ -10,7 +10,7 @@ use crate::audit;
 use crate::facts::FactKind;
 use crate::mirror::Routes;
 use crate::object::Resource;
-use crate::policy::{self, DevicePath, LabelValue, Policy};
+use crate::policy::{self, Policy};
 use crate::rules;
 
 /// Fails unless a file of the chart holds what `update` makes of its present content.
@@ -42,16 +42,17 @@ fn by_group(resources: Vec<Resource>) -> Value {
     json!(groups)
 }
 
-/// Names the rule and the option by which a policy pins a device path in every namespace.
-fn pin_option() -> Value {
+/// By the key of a namespace label, the rule and the option that set its value for every namespace.
+fn label_options() -> Value {
+    let mut options = BTreeMap::new();
     for rule in rules::RULES {
-        if let Some(option) = rule.label_option()
-            && option.label.key == DevicePath::LABEL
-        {
-            return json!({"rule": rule.id, "option": option.option});
+        if let Some(option) = rule.label_option() {
+            let values = (option.label.values)();
+            let setting = json!({"rule": rule.id, "option": option.option, "values": values});
+            options.insert(option.label.key, setting);
         }
     }
-    panic!("no rule has an option for {}", DevicePath::LABEL);
+    json!(options)
 }
 
 #[test]
@@ -72,7 +73,7 @@ fn the_chart_has_the_routes_and_permissions_of_the_rules() {
     }
     let data = json!({
         "routes": Routes::new(),
-        "pinOption": pin_option(),
+        "labelOptions": label_options(),
         "watched": by_group(FactKind::watched().map(FactKind::resource).collect()),
         "audited": by_group(audited),
         "auditedByName": audited_by_name,

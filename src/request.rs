@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::object::{Gvk, List, Object};
+use crate::policy::Mode;
 
 /// The part of devicegate that a request comes through.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -121,6 +122,8 @@ pub struct Request<'a> {
     pub has_known_controller: bool,
     /// Whether it changes a running pod through one of [`CONTAINER_SUBRESOURCES`].
     pub is_for_subresource: bool,
+    /// No rule does more than this, whatever the facts say of the namespace's label.
+    pub highest_mode: Mode,
 }
 
 impl<'a> Request<'a> {
@@ -135,6 +138,7 @@ impl<'a> Request<'a> {
             old_json: None,
             has_known_controller: false,
             is_for_subresource: false,
+            highest_mode: Mode::Enforce,
         }
     }
 

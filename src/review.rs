@@ -88,14 +88,12 @@ impl<'a> Review<'a> {
             None => &self.kind.version,
         };
         Request {
-            surface,
             operation: self.operation,
             version,
             user: &self.details.user,
-            object,
             old_json: self.details.old_json,
-            has_known_controller: false,
             is_for_subresource: !self.details.sub_resource.is_empty(),
+            ..Request::create(surface, object)
         }
     }
 }

@@ -1,10 +1,10 @@
 //! `devicegate verify` proves by dry runs that a cluster enforces the rules.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use jiff::Timestamp;
 use serde_json::json;
 
 use super::cluster_policy::ClusterPolicy;
@@ -23,6 +23,9 @@ pub struct Flags {
     /// Where to make the dry runs; by default, in the context's namespace
     #[arg(short, long, value_name = "NAME")]
     namespace: Option<String>,
+    /// How long to keep trying while a rule fails, as it can just after an upgrade
+    #[arg(long, default_value_t = 30, value_name = "SECONDS")]
+    wait: u32,
     /// The format of the report
     #[arg(short, long, default_value = "text", value_name = "FORMAT")]
     output: ProofFormat,
@@ -65,7 +68,11 @@ impl Verification {
         let namespace = flags
             .namespace
             .unwrap_or_else(|| client.default_namespace().to_owned());
-        let proofs = verify(&client, &policy, &namespace, Timestamp::now()).await?;
+        let patience = Duration::from_secs(flags.wait.into());
+        let proofs = verify(&client, &policy, &namespace, patience, |why| {
+            output::note(&why)
+        })
+        .await?;
         Ok(Self {
             namespace,
             proofs,

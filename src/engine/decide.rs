@@ -38,7 +38,7 @@ impl Engine<'_> {
         is_chosen: impl Fn(&Rule) -> bool,
     ) -> Decision {
         let mut decision = Decision::default();
-        let namespace_mode = self.mode_in(request.namespace());
+        let namespace_mode = self.mode_in(request.namespace()).min(request.highest_mode);
         if namespace_mode == Mode::Disabled || !is_request_judged(request) {
             return decision;
         }

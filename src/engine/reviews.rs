@@ -6,8 +6,8 @@ use super::decision::{Decision, UnreadableObject};
 use super::scope::is_judged;
 use crate::finding::Outcome;
 use crate::object::Object;
-use crate::policy::Policy;
-use crate::request::{Operation, Surface};
+use crate::policy::{Mode, Policy};
+use crate::request::{Operation, Request, Surface};
 use crate::review::Review;
 
 /// Whether any rule looks at the review. Of the subresources, the rules look only at those that change
@@ -37,15 +37,26 @@ pub fn is_worth_lookups(policy: &Policy, review: &Review) -> bool {
 
 impl Engine<'_> {
     /// Decides a review for one of the two webhooks. The answer is `None` if no rule looks at it.
-    pub fn decide_review(&self, review: &Review, surface: Surface) -> Option<Decision> {
+    pub fn decide_review(
+        &self,
+        review: &Review,
+        surface: Surface,
+        highest_mode: Mode,
+    ) -> Option<Decision> {
         if !is_review_judged(review) {
             return None;
         }
         let error = match &review.object {
-            Ok(object) => return Some(self.decide(&review.request(surface, object))),
+            Ok(object) => {
+                let request = Request {
+                    highest_mode,
+                    ..review.request(surface, object)
+                };
+                return Some(self.decide(&request));
+            }
             Err(error) => error,
         };
-        let outcome = self.outcome_of_unreadable(review, surface);
+        let outcome = self.outcome_of_unreadable(review, surface, highest_mode);
         Some(Decision {
             unreadable: outcome.map(|outcome| UnreadableObject {
                 error: error.clone(),
@@ -57,14 +68,19 @@ impl Engine<'_> {
 
     /// An object that cannot be read might violate any rule. So the validating webhook refuses it
     /// wherever the namespace's mode is `enforce`. Exceptions do not apply, since they name rules.
-    fn outcome_of_unreadable(&self, review: &Review, surface: Surface) -> Option<Outcome> {
+    fn outcome_of_unreadable(
+        &self,
+        review: &Review,
+        surface: Surface,
+        highest_mode: Mode,
+    ) -> Option<Outcome> {
         let namespace = &review.details.namespace;
         let user = &review.details.user;
         if surface == Surface::Mutate || !could_be_denied(review) || self.is_exempt(namespace, user)
         {
             return None;
         }
-        let limit_of_mode = strongest_outcome_in(self.mode_in(namespace))?;
+        let limit_of_mode = strongest_outcome_in(self.mode_in(namespace).min(highest_mode))?;
         let outcome = if is_spared_as_controller_made(self.policy, user, &review.kind) {
             Outcome::Audit
         } else if must_stay_writable(review) {

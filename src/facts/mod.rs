@@ -20,6 +20,7 @@ mod stores;
 mod supply;
 mod surge_pod;
 mod table;
+mod volume_conflicts;
 
 pub use fact::Source;
 pub use fact_kind::{AnyFact, FactKind};
@@ -31,3 +32,4 @@ pub use postponed::Postponed;
 pub use quota_refusal::QuotaRefusal;
 pub use stores::{Facts, GivenSupply};
 pub use surge_pod::{SurgePod, Timing};
+pub use volume_conflicts::Conflict;

@@ -15,7 +15,7 @@ use crate::file::File;
 use crate::manifest::Inputs;
 use crate::policy::Policy;
 use crate::report::Format;
-use crate::server::{Log, Phase, State, admit};
+use crate::server::{Call, Log, Phase, State, admit};
 use crate::yaml::Source;
 
 pub use fit::{FitAnswer, fit};
@@ -39,7 +39,11 @@ pub fn review(body: &[u8]) -> Vec<Result<Vec<u8>, String>> {
     let mut answers = Vec::new();
     for phase in [Phase::Validate, Phase::Mutate] {
         // Without a cluster there is nothing to wait for, so one poll does and no runtime is needed.
-        let admission = pin!(admit(&STATE, phase, body, Duration::ZERO));
+        let call = Call {
+            phase,
+            highest_mode: crate::policy::Mode::Enforce,
+        };
+        let admission = pin!(admit(&STATE, call, body, Duration::ZERO));
         if let Poll::Ready(answer) = admission.poll(&mut Context::from_waker(Waker::noop())) {
             answers.push(answer);
         }

@@ -6,9 +6,10 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelectorRequirement;
 use super::conditions::user_not_exempt;
 use super::custom_resource::CustomResource;
 use super::entry_conditions::{fails_closed, route_condition, worth_a_call};
+use super::resources::ResourceScope;
 use super::routes::{Route, Routes};
 use super::scopes::{Scope, ScopeName};
-use crate::policy::Policy;
+use crate::policy::{Mode, Policy};
 
 /// What an entry is there for.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +26,8 @@ pub enum Role {
 pub struct Entry {
     pub scope: ScopeName,
     pub role: Role,
+    /// Whether its path tells the server to warn at most.
+    pub only_warns: bool,
     /// The requirements of the entry's namespace selector.
     pub requirements: Vec<LabelSelectorRequirement>,
     pub rules: Vec<RuleWithOperations>,
@@ -40,6 +43,7 @@ pub fn scope_entries(policy: &Policy, routes: &Routes, route: &Route, scope: &Sc
     let entry = |role| Entry {
         scope: scope.name,
         role,
+        only_warns: !scope.enforcing,
         requirements: scope.requirements.clone(),
         rules: route.rules.clone(),
         conditions: shared.clone(),
@@ -59,14 +63,23 @@ pub fn scope_entries(policy: &Policy, routes: &Routes, route: &Route, scope: &Sc
     vec![closed, open]
 }
 
-/// The only entry of the custom scope. It takes every write of these resources.
+/// The only entry of a custom scope. It takes every write of these resources. It fails open, because no
+/// match condition can find the pod specs in every custom resource. The Pods that an operator makes from
+/// such a resource still fail closed.
 pub fn custom_entry(policy: &Policy, resources: &[CustomResource], scope: &Scope) -> Entry {
-    let rules = resources.iter().map(CustomResource::admission_rule);
+    let mut rules = Vec::from_iter(resources.iter().map(CustomResource::admission_rule));
+    // A namespace selector matches every cluster-scoped object, so only one of the scopes may take those.
+    if scope.enforcing != (policy.mode_under(None) == Mode::Enforce) {
+        for rule in &mut rules {
+            rule.scope = Some(ResourceScope::Namespaced.to_string());
+        }
+    }
     Entry {
         scope: scope.name,
         role: Role::Open,
+        only_warns: !scope.enforcing,
         requirements: scope.requirements.clone(),
-        rules: rules.collect(),
+        rules,
         conditions: Vec::from_iter(user_not_exempt(policy)),
     }
 }
@@ -84,6 +97,7 @@ pub fn add_placeholders(entries: &mut Vec<Entry>, scopes: &[ScopeName]) {
             entries.push(Entry {
                 scope,
                 role: Role::Placeholder,
+                only_warns: false,
                 requirements: Vec::new(),
                 rules: Vec::new(),
                 conditions: Vec::new(),

@@ -16,7 +16,7 @@ use crate::text::quoted;
 pub fn worth_a_call(policy: &Policy, route: &Route) -> String {
     let mut once_enforced = String::new();
     for (id, condition) in &route.calls_once_enforced {
-        if rules::find(id).is_ok_and(|rule| !rule.awaits_enforcement(policy)) {
+        if rules::find(id).is_ok_and(|rule| rule.mode(policy) == Mode::Enforce) {
             once_enforced += condition;
         }
     }

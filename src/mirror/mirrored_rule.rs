@@ -20,6 +20,8 @@ pub const FAILURE_POLICY: &str = "Fail";
 pub struct MirroredRule<'a> {
     pub rule: &'static Rule,
     pub twin: Twin,
+    /// Whether `twin` is the [`Twin::warnings`] of the rule's twin.
+    pub only_warns: bool,
     pub policy: &'a Policy,
     pub form: Form,
     pub conditions: Vec<MatchCondition>,
@@ -30,12 +32,16 @@ pub struct MirroredRule<'a> {
 impl MirroredRule<'_> {
     /// The name of the rule's admission policies, without the suffix that the form may add.
     pub fn name(&self) -> String {
-        format!("devicegate-{}", self.rule.id)
+        let suffix = if self.only_warns { "-warnings" } else { "" };
+        format!("devicegate-{}{suffix}", self.rule.id)
     }
 
     /// The namespaces in which this rule has a mode that `is_wanted` accepts, if there can be any.
     pub fn namespaces(&self, is_wanted: impl Fn(Mode) -> bool) -> Option<Namespaces> {
-        let rule_mode = self.rule.mode(self.policy);
+        let mut rule_mode = self.rule.mode(self.policy);
+        if self.only_warns {
+            rule_mode = rule_mode.min(Mode::Warn);
+        }
         Namespaces::with_mode(self.policy, |namespace_mode| {
             is_wanted(namespace_mode.min(rule_mode))
         })

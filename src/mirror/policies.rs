@@ -11,7 +11,7 @@ use super::mutating;
 use super::validating;
 use crate::policy::{Mode, Policy};
 use crate::rules::RULES;
-use crate::rules::support::twin::MirrorOptions;
+use crate::rules::support::twin::{MirrorOptions, Twin};
 
 // These are the API server's limits. A static file beyond them would stop it from starting.
 const MAX_EXPRESSION_BYTES: usize = 100_000;
@@ -38,7 +38,7 @@ impl Mirror {
             let Some(make_twin) = rule.twin else {
                 continue;
             };
-            let twin = make_twin(policy, options);
+            let mut twin = make_twin(policy, options);
             // A webhook has the facts to decide on a patch, so patches are left to it if there is one.
             if twin.patch.is_some() && options.beside_webhook {
                 continue;
@@ -47,24 +47,23 @@ impl Mirror {
             if rule.awaits_enforcement(policy) || (twin.only_once_enforced && !is_enforced) {
                 continue;
             }
-            let conditions = conditions::of_twin(&twin, policy);
-            let not_excepted = conditions::not_excepted(rule, &twin, policy, now);
-            ensure!(
-                conditions.len() + not_excepted.len() <= MAX_CONDITIONS,
-                "{} has more exceptions than an admission policy can hold; \
-                 cover them with labels or a name pattern",
-                rule.id
-            );
-            let mirrored = MirroredRule {
-                rule,
-                twin,
-                policy,
-                form,
-                conditions,
-                not_excepted,
+            let warnings = twin.warnings.take();
+            let mut add = |twin: Twin, only_warns: bool| {
+                let mirrored = MirroredRule {
+                    conditions: conditions::of_twin(&twin, policy),
+                    not_excepted: conditions::not_excepted(rule, &twin, policy, now),
+                    rule,
+                    twin,
+                    only_warns,
+                    policy,
+                    form,
+                };
+                mirror.add(&mirrored)
             };
-            mirror.validating.extend(validating::objects(&mirrored));
-            mirror.mutating.extend(mutating::objects(&mirrored));
+            add(twin, false)?;
+            if let Some(warnings) = warnings {
+                add(*warnings, true)?;
+            }
         }
         for object in mirror.validating.iter().chain(&mirror.mutating) {
             ensure!(
@@ -74,6 +73,18 @@ impl Mirror {
             );
         }
         Ok(mirror)
+    }
+
+    fn add(&mut self, mirrored: &MirroredRule) -> Result<()> {
+        ensure!(
+            mirrored.conditions.len() + mirrored.not_excepted.len() <= MAX_CONDITIONS,
+            "{} has more exceptions than an admission policy can hold; \
+             cover them with labels or a name pattern",
+            mirrored.rule.id
+        );
+        self.validating.extend(validating::objects(mirrored));
+        self.mutating.extend(mutating::objects(mirrored));
+        Ok(())
     }
 }
 

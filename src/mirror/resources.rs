@@ -54,11 +54,16 @@ pub fn resource_rules(
 
 /// Admission rules for the creation of a Pod, and for every write of any other workload.
 pub fn workload_rules() -> Vec<RuleWithOperations> {
+    let mut rules = resource_rules(&[PODS], &["v1"], &["CREATE"]);
+    rules.extend(controller_rules());
+    rules
+}
+
+/// Admission rules for every write of a workload that has a pod template.
+pub fn controller_rules() -> Vec<RuleWithOperations> {
     let mut controllers = WORKLOADS.to_vec();
     controllers.retain(|resource| *resource != PODS);
-    let mut rules = resource_rules(&[PODS], &["v1"], &["CREATE"]);
-    rules.extend(resource_rules(&controllers, &["v1"], WRITES));
-    rules
+    resource_rules(&controllers, &["v1"], WRITES)
 }
 
 /// Admission rules for changes to the containers of a running Pod.

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::conditions::NOT_EXEMPT;
 use super::resources::{
-    container_subresource_rules, deployment_rules, resource_rules, workload_rules,
+    container_subresource_rules, controller_rules, deployment_rules, resource_rules, workload_rules,
 };
 use crate::cel::fill;
 use crate::object::Resource;
@@ -20,7 +20,7 @@ use crate::rules::support::Rule;
 use crate::rules::support::expressions::{
     IS_BEING_DELETED, bind, bind_pod, is_control_plane, template_of,
 };
-use crate::rules::support::routing::{Requests, Routing};
+use crate::rules::support::routing::{Calls, Requests, Routing};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,6 +31,8 @@ pub struct Routes {
     pub validate: Route,
     /// Those for cluster-scoped objects, which no namespace selector can sort.
     pub validate_cluster: Route,
+    /// The further workloads that go there from a namespace which requires an SELinux change policy.
+    pub validate_selinux: Route,
     pub mutate: Route,
 }
 
@@ -74,12 +76,16 @@ pub enum Subject {
 impl Routes {
     pub fn new() -> Self {
         let mut workloads = Gathered::new(Subject::Pod);
+        let mut selinux = Gathered::new(Subject::Pod);
         let mut deployments = Gathered::new(Subject::Pod);
         let mut namespaced_dra = Gathered::new(Subject::Dra);
         let mut cluster_dra = Gathered::new(Subject::Dra);
         for rule in RULES {
             for routing in (rule.routing)() {
                 match routing.requests {
+                    Requests::Workloads if routing.calls == Calls::WhereChangePolicyIsRequired => {
+                        selinux.add(rule, &routing, controller_rules());
+                    }
                     Requests::Workloads => workloads.add(rule, &routing, workload_rules()),
                     Requests::DeploymentsToPatch => {
                         deployments.add(rule, &routing, deployment_rules());
@@ -103,6 +109,7 @@ impl Routes {
         Self {
             not_exempt: NOT_EXEMPT,
             is_control_plane: is_control_plane(),
+            validate_selinux: validate_selinux_route(selinux, &workloads),
             validate: validate_route(workloads, namespaced_dra),
             validate_cluster: validate_cluster_route(cluster_dra),
             mutate: mutate_route(deployments),
@@ -130,15 +137,20 @@ impl Gathered {
         }
     }
 
+    /// The condition on `pod` under which a workload is sent.
+    fn pod_is_worth_a_call(&self) -> String {
+        self.worth_a_call.join(" ||\n") + "$onceEnforced"
+    }
+
     /// Adds a rule's routing, unless none of its requests belongs to this group.
     fn add(&mut self, rule: &Rule, routing: &Routing, admission_rules: Vec<RuleWithOperations>) {
         if admission_rules.is_empty() {
             return;
         }
         extend_without_repeats(&mut self.rules, &admission_rules);
-        if rule.runs_in.admission_once_enforced {
+        if rule.runs_in.admission_once_enforced || routing.calls == Calls::OnceEnforced {
             let condition = format!(" ||\n({})", routing.worth_a_call.join(" ||\n"));
-            self.calls_once_enforced.insert(rule.id, condition);
+            *self.calls_once_enforced.entry(rule.id).or_default() += &condition;
         } else {
             extend_without_repeats(&mut self.worth_a_call, &routing.worth_a_call);
         }
@@ -172,7 +184,7 @@ fn extend_without_repeats<T: Clone + PartialEq>(list: &mut Vec<T>, additions: &[
 }
 
 fn validate_route(workloads: Gathered, dra: Gathered) -> Route {
-    let pod_is_worth_a_call = bind_pod(&(workloads.worth_a_call.join(" ||\n") + "$onceEnforced"));
+    let pod_is_worth_a_call = bind_pod(&workloads.pod_is_worth_a_call());
     let old_pod_spec = format!(
         "request.operation == 'UPDATE' ? ({}).spec : {{}}",
         template_of("dyn(oldObject)")
@@ -214,6 +226,25 @@ fn validate_cluster_route(dra: Gathered) -> Route {
         calls_once_enforced: BTreeMap::new(),
         fails_closed: "$dra".to_owned(),
         conditions: dra.conditions,
+    }
+}
+
+/// It leaves out what the route for all workloads sends, so that no request is sent twice.
+fn validate_selinux_route(selinux: Gathered, workloads: &Gathered) -> Route {
+    let template = "
+        ($isWanted) && !(
+          $isSentAnyway)";
+    let values = [
+        ("isWanted", &*selinux.worth_a_call.join(" ||\n")),
+        ("isSentAnyway", &workloads.pod_is_worth_a_call()),
+    ];
+    Route {
+        rules: selinux.rules,
+        open_rules: Vec::new(),
+        worth_a_call: bind_pod(&fill(template, &values)),
+        calls_once_enforced: workloads.calls_once_enforced.clone(),
+        fails_closed: "false".to_owned(),
+        conditions: Vec::new(),
     }
 }
 

@@ -1,15 +1,15 @@
-//! Divides requests into scopes. The requests of one scope are routed alike, and no request is in two
-//! scopes of one phase.
+//! Divides requests into scopes. The requests of one scope are routed alike, and no request is sent from
+//! two scopes of one phase.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelectorRequirement;
 use strum::Display;
 
 use super::selector::{Namespaces, Operator, namespace_not_exempt, requirement};
-use crate::policy::{DevicePath, LabelValue, Mode, Policy};
+use crate::policy::{ChangePolicy, DevicePath, LabelValue, Mode, Policy};
 
-/// Which requests a scope holds. The name is the first word of the names of its entries.
+/// Which requests a scope holds. The name starts the names of its entries.
 #[derive(Clone, Copy, Display, PartialEq)]
-#[strum(serialize_all = "lowercase")]
+#[strum(serialize_all = "kebab-case")]
 pub enum ScopeName {
     /// Requests in namespaces in enforce mode whose label pins a device path.
     Pinned,
@@ -19,8 +19,14 @@ pub enum ScopeName {
     Observed,
     /// Requests for cluster-scoped objects.
     Cluster,
+    /// Requests for workloads with a volume, in namespaces that require an SELinux change policy.
+    Selinux,
+    /// Those of them in warn or audit mode, if others can be in enforce mode.
+    SelinuxObserved,
     /// Requests for the custom resources that the user has listed.
     Custom,
+    /// Those of them in warn or audit mode, if others can be in enforce mode.
+    CustomObserved,
 }
 
 /// Requests that are routed alike.
@@ -28,7 +34,8 @@ pub struct Scope {
     pub name: ScopeName,
     /// The requirements of the scope's namespace selector.
     pub requirements: Vec<LabelSelectorRequirement>,
-    /// Whether an enforced rule can deny or patch here. If not, the whole scope fails open.
+    /// Whether an enforced rule can deny or patch here. If not, the whole scope fails open, and its
+    /// entry tells the server so by its path.
     pub enforcing: bool,
     /// Whether a device path is pinned here, by a label or by the policy.
     pub pinned: bool,
@@ -37,15 +44,32 @@ pub struct Scope {
 /// The scopes of the validating configuration. A scope that can hold no request is left out.
 pub fn validating_scopes(policy: &Policy, has_custom_resources: bool) -> Vec<Scope> {
     let mut scopes = Vec::new();
-    scopes.extend(pinned_scope(policy));
-    if let Some(mut enforced) = enforced_scope(policy) {
-        enforced.requirements.push(path_label(Operator::NotIn));
+    if let Some(mut pinned) = enforcing_scope(ScopeName::Pinned, policy) {
+        pinned.requirements.push(label::<DevicePath>(Operator::In));
+        pinned.pinned = true;
+        scopes.push(pinned);
+    }
+    if let Some(mut enforced) = enforcing_scope(ScopeName::Enforced, policy) {
+        enforced
+            .requirements
+            .push(label::<DevicePath>(Operator::NotIn));
         scopes.push(enforced);
     }
-    scopes.extend(observed_scope(policy));
+    scopes.extend(observing_scope(ScopeName::Observed, policy));
     scopes.extend(cluster_scope(policy));
+
+    for mut scope in split_by_mode(ScopeName::Selinux, ScopeName::SelinuxObserved, policy) {
+        if policy.label_default::<ChangePolicy>().is_none() {
+            scope.requirements.push(label::<ChangePolicy>(Operator::In));
+        }
+        scopes.push(scope);
+    }
     if has_custom_resources {
-        scopes.extend(custom_scope(policy));
+        scopes.extend(split_by_mode(
+            ScopeName::Custom,
+            ScopeName::CustomObserved,
+            policy,
+        ));
     }
     scopes
 }
@@ -54,34 +78,23 @@ pub fn validating_scopes(policy: &Policy, has_custom_resources: bool) -> Vec<Sco
 /// scope holds the pinned namespaces too.
 pub fn mutating_scopes(policy: &Policy) -> Vec<Scope> {
     let mut scopes = Vec::new();
-    scopes.extend(enforced_scope(policy));
-    scopes.extend(observed_scope(policy));
+    scopes.extend(enforcing_scope(ScopeName::Enforced, policy));
+    scopes.extend(observing_scope(ScopeName::Observed, policy));
     scopes
 }
 
-fn pinned_scope(policy: &Policy) -> Option<Scope> {
-    let mut requirements = requirements_for_modes(policy, &[Mode::Enforce])?;
-    requirements.push(path_label(Operator::In));
+fn enforcing_scope(name: ScopeName, policy: &Policy) -> Option<Scope> {
     Some(Scope {
-        name: ScopeName::Pinned,
-        requirements,
-        enforcing: true,
-        pinned: true,
-    })
-}
-
-fn enforced_scope(policy: &Policy) -> Option<Scope> {
-    Some(Scope {
-        name: ScopeName::Enforced,
+        name,
         requirements: requirements_for_modes(policy, &[Mode::Enforce])?,
         enforcing: true,
-        pinned: is_pinned_everywhere(policy),
+        pinned: policy.label_default::<DevicePath>().is_some(),
     })
 }
 
-fn observed_scope(policy: &Policy) -> Option<Scope> {
+fn observing_scope(name: ScopeName, policy: &Policy) -> Option<Scope> {
     Some(Scope {
-        name: ScopeName::Observed,
+        name,
         requirements: requirements_for_modes(policy, &[Mode::Warn, Mode::Audit])?,
         enforcing: false,
         pinned: false,
@@ -102,15 +115,17 @@ fn cluster_scope(policy: &Policy) -> Option<Scope> {
     })
 }
 
-/// No match condition can find the pod specs in every custom resource, so this scope never fails closed.
-/// The Pods that an operator makes from such a resource still do.
-fn custom_scope(policy: &Policy) -> Option<Scope> {
-    Some(Scope {
-        name: ScopeName::Custom,
-        requirements: requirements_for_modes(policy, &[Mode::Enforce, Mode::Warn, Mode::Audit])?,
-        enforcing: false,
-        pinned: false,
-    })
+/// Scopes that between them hold every namespace that is judged. If there is only one, it has the first
+/// name, so that its entry keeps its CA when a dry run ends.
+fn split_by_mode(name: ScopeName, observed_name: ScopeName, policy: &Policy) -> Vec<Scope> {
+    let mut scopes = Vec::from_iter(enforcing_scope(name, policy));
+    let observed_name = if scopes.is_empty() {
+        name
+    } else {
+        observed_name
+    };
+    scopes.extend(observing_scope(observed_name, policy));
+    scopes
 }
 
 /// Selects the namespaces that have one of these modes and are not exempt, if there can be any.
@@ -124,12 +139,7 @@ fn requirements_for_modes(
     Some(requirements)
 }
 
-/// Selects the namespaces whose label pins a device path (`In`), or all the others (`NotIn`).
-fn path_label(operator: Operator) -> LabelSelectorRequirement {
-    requirement(DevicePath::LABEL, operator, &DevicePath::names())
-}
-
-/// Whether the policy pins a device path even in namespaces without the label.
-fn is_pinned_everywhere(policy: &Policy) -> bool {
-    policy.label_default::<DevicePath>().is_some()
+/// Selects the namespaces that have `T`'s label with a valid value (`In`), or all the others (`NotIn`).
+fn label<T: LabelValue>(operator: Operator) -> LabelSelectorRequirement {
+    requirement(T::LABEL, operator, &T::names())
 }

@@ -89,7 +89,11 @@ impl Webhook {
                     let route = &routes.validate_cluster;
                     entries.extend(scope_entries(policy, routes, route, &scope));
                 }
-                ScopeName::Custom => {
+                ScopeName::Selinux | ScopeName::SelinuxObserved => {
+                    let route = &routes.validate_selinux;
+                    entries.extend(scope_entries(policy, routes, route, &scope));
+                }
+                ScopeName::Custom | ScopeName::CustomObserved => {
                     entries.push(custom_entry(policy, &self.custom_resources, &scope));
                 }
             }
@@ -111,11 +115,13 @@ impl Webhook {
             Role::Closed => &self.failure_policy,
             Role::Open | Role::Placeholder => "Ignore",
         };
+        // The server's view of a namespace's label can be stale, and the API server's is not.
+        let highest_mode = if entry.only_warns { "/warn" } else { "" };
         ValidatingWebhook {
             name: format!("{}-{suffix}.{phase}.devicegate.io", entry.scope),
             admission_review_versions: strings(&["v1"]),
             client_config: WebhookClientConfig {
-                url: Some(format!("{}/{phase}", self.url)),
+                url: Some(format!("{}/{phase}{highest_mode}", self.url)),
                 ca_bundle: self.ca_bundle.clone().map(ByteString),
                 service: None,
             },

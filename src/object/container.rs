@@ -25,6 +25,7 @@ pub struct Container {
     #[serde(deserialize_with = "or_default")]
     pub resources: Resources,
     pub(super) volume_mounts: List<VolumeMount>,
+    pub(super) volume_devices: List<VolumeMount>,
     #[serde(deserialize_with = "optional")]
     pub(super) security_context: Option<Box<SecurityContext>>,
 }
@@ -111,12 +112,16 @@ pub(super) struct SecurityContext {
     #[serde(deserialize_with = "optional")]
     pub se_linux_options: Option<SeLinuxOptions>,
     pub se_linux_change_policy: Option<String>,
+    /// In a file it may be a variable, and so a string.
+    pub privileged: Option<serde_json::Value>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(expecting = "a mapping")]
 pub(super) struct SeLinuxOptions {
     pub user: Option<String>,
+    pub role: Option<String>,
+    pub r#type: Option<String>,
     pub level: Option<String>,
 }
 

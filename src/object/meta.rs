@@ -10,6 +10,9 @@ use super::kai;
 /// The admission plugin PodTolerationRestriction gives these to the pods of a namespace.
 pub const DEFAULT_TOLERATIONS_ANNOTATION: &str = "scheduler.alpha.kubernetes.io/defaultTolerations";
 
+/// OpenShift gives the SELinux level in this annotation of a namespace to the pods that have no options.
+pub const NAMESPACE_LEVEL_ANNOTATION: &str = "openshift.io/sa.scc.mcs";
+
 /// Volcano makes a gang of each ReplicaSet of a Deployment, with this as its least number of pods.
 pub const GANG_SIZE_ANNOTATION: &str = "scheduling.volcano.sh/group-min-member";
 
@@ -56,6 +59,7 @@ pub(super) fn read_known_annotations<'de, D: Deserializer<'de>>(
         key.contains("devicegate.io/")
             || key.starts_with("resource.kubernetes.io/")
             || key == DEFAULT_TOLERATIONS_ANNOTATION
+            || key == NAMESPACE_LEVEL_ANNOTATION
             || key == GANG_SIZE_ANNOTATION
             || STEERING_ANNOTATIONS.contains(&key)
             || kai::ANNOTATIONS.contains(&key)

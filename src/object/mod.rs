@@ -8,6 +8,7 @@
 mod amount;
 mod any_kind;
 mod applied;
+mod claim_label;
 mod container;
 mod custom;
 mod custom_pods;
@@ -39,6 +40,7 @@ mod replicas;
 mod resource_counts;
 mod rollout;
 mod scheduler;
+mod selinux;
 mod status;
 pub mod strategy_record;
 mod surge_settings;
@@ -51,6 +53,7 @@ mod workload;
 pub use amount::{Amount, AmountError, Quantity};
 pub use any_kind::Object;
 pub use applied::{AppliedFields, LAST_APPLIED_ANNOTATION, Stated};
+pub use claim_label::{ClaimLabel, MountLabel};
 pub use container::{CLASS_PREFIX, ContainerClaim, DefaultLimit, ExtendedResource};
 pub use custom::{
     CLUSTER_SERVING_RUNTIMES, CUSTOM_KINDS, CUSTOM_WORKLOADS, Listing, SERVING_RUNTIMES,
@@ -62,10 +65,10 @@ pub use kserve::Runtime;
 pub use limit_range::LimitRangeSpec;
 pub use lineage::Lineage;
 pub use meta::{
-    DEFAULT_TOLERATIONS_ANNOTATION, GANG_SIZE_ANNOTATION, ObjectRef, STEERING_ANNOTATIONS,
-    is_another_uid,
+    DEFAULT_TOLERATIONS_ANNOTATION, GANG_SIZE_ANNOTATION, NAMESPACE_LEVEL_ANNOTATION, ObjectRef,
+    STEERING_ANNOTATIONS, is_another_uid,
 };
-pub use mounts::{Mount, SeLinuxLabel, VolumeSource};
+pub use mounts::{Mount, VolumeSource};
 pub use nested::{Form, Nested};
 pub use node::{Node, NodeResource};
 pub use node_selector::{NodeScope, NodeSelector, Operator, Requirement, Term};
@@ -78,6 +81,7 @@ pub use replicas::{Replicas, Suspension};
 pub use resource_counts::ResourceCounts;
 pub use rollout::{IntOrPercent, RollingValues, Rollout};
 pub use scheduler::Scheduler;
+pub use selinux::{DEFAULT_CHANGE_POLICY_LABEL, SeLinuxDefaults, SeLinuxLabel};
 pub use status::{ControllerState, PodState};
 pub use surge_settings::{SurgeSettings, UnsetSurge};
 pub use taint::{Taint, TaintRule, Toleration};

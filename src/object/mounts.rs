@@ -1,32 +1,11 @@
 //! The persistent volumes that a pod's containers mount, and the SELinux label of each mount.
 
-use std::collections::BTreeMap;
-use std::fmt;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::container::{Container, PodContainer};
+use super::container::PodContainer;
 use super::pod::Pod;
+use super::selinux::SeLinuxLabel;
 use crate::field::FieldPath;
-
-/// The SELinux user of a container whose options name none.
-const DEFAULT_USER: &str = "system_u";
-
-/// The parts of a container's SELinux options that reach a volume. The role and the type apply only
-/// to the container's processes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SeLinuxLabel<'a> {
-    user: &'a str,
-    level: &'a str,
-}
-
-impl fmt::Display for SeLinuxLabel<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if self.user == DEFAULT_USER {
-            f.write_str(self.level)
-        } else {
-            write!(f, "{}:{}", self.user, self.level)
-        }
-    }
-}
 
 /// Where a persistent volume comes from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,7 +26,7 @@ pub struct Mount<'a> {
     /// The volume's name in the pod spec.
     pub volume: &'a str,
     pub source: VolumeSource<'a>,
-    /// The container's label, if it has one.
+    /// The container's label, if it or its pod has `seLinuxOptions`.
     pub label: Option<SeLinuxLabel<'a>>,
 }
 
@@ -100,20 +79,52 @@ impl Pod {
         sources
     }
 
-    /// A container's SELinux options replace the pod's as a whole. They are not merged.
-    fn label_of<'a>(&'a self, container: &'a Container) -> Option<SeLinuxLabel<'a>> {
-        let container_context = container.security_context.as_ref();
-        let options = container_context
-            .and_then(|context| context.se_linux_options.as_ref())
-            .or(self.spec.security_context.se_linux_options.as_ref())?;
-        let user = options.user.as_deref().unwrap_or_default();
-        let level = options.level.as_deref().unwrap_or_default();
-        if user.is_empty() && level.is_empty() {
-            return None;
+    /// The PersistentVolumeClaims that its containers use through more than one entry of `volumes`.
+    pub fn claims_listed_twice(&self) -> Vec<ClaimListedTwice<'_>> {
+        let volumes = self.spec.volumes.iter();
+        if volumes
+            .filter(|volume| volume.persistent_volume_claim.is_some())
+            .nth(1)
+            .is_none()
+        {
+            return Vec::new();
         }
-        Some(SeLinuxLabel {
-            user: if user.is_empty() { DEFAULT_USER } else { user },
-            level,
-        })
+        // The kubelet passes over a volume that no container uses.
+        let mut used_names: BTreeSet<&str> = BTreeSet::new();
+        for PodContainer { container, .. } in self.containers() {
+            let uses = container
+                .volume_mounts
+                .iter()
+                .chain(container.volume_devices.iter());
+            used_names.extend(uses.map(|volume| &*volume.name));
+        }
+        for name in &self.volume_claim_templates {
+            used_names.remove(name.as_str());
+        }
+
+        let path_of = |index: usize| self.path.join("volumes").index(index);
+        let mut first_by_claim: BTreeMap<&str, usize> = BTreeMap::new();
+        let mut repeats = Vec::new();
+        for (index, volume) in self.spec.volumes.iter().enumerate() {
+            if let Some(claim) = &volume.persistent_volume_claim
+                && used_names.contains(&*volume.name)
+            {
+                let first = *first_by_claim.entry(&claim.claim_name).or_insert(index);
+                if first != index {
+                    repeats.push(ClaimListedTwice {
+                        claim: &claim.claim_name,
+                        first_volume: path_of(first),
+                        later_volume: path_of(index),
+                    });
+                }
+            }
+        }
+        repeats
     }
+}
+
+pub struct ClaimListedTwice<'a> {
+    pub claim: &'a str,
+    pub first_volume: FieldPath,
+    pub later_volume: FieldPath,
 }

@@ -22,6 +22,7 @@ pub struct Node {
     pub has_status: bool,
     /// The extended resources that it has or has had.
     pub resources: Box<[NodeResource]>,
+    pub kubelet_version: Option<ArcIntern<String>>,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -62,6 +63,14 @@ struct NodeStatus {
     capacity: StringMap,
     #[serde(deserialize_with = "read_extended_resources")]
     allocatable: StringMap,
+    #[serde(rename = "nodeInfo", deserialize_with = "or_default")]
+    node_info: NodeInfo,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "a mapping")]
+struct NodeInfo {
+    kubelet_version: Option<ArcIntern<String>>,
 }
 
 impl Node {
@@ -91,6 +100,7 @@ impl Node {
             is_cordoned: spec.unschedulable == Some(true),
             has_status,
             resources: resources.collect(),
+            kubelet_version: status.node_info.kubelet_version,
         })
     }
 
@@ -103,6 +113,7 @@ impl Node {
             is_cordoned: false,
             has_status: false,
             resources: Box::default(),
+            kubelet_version: None,
         }
     }
 

@@ -30,6 +30,9 @@ pub struct Policy {
     pub namespace_overrides: bool,
     /// How the ReplicaSets, Jobs and Pods that Kubernetes' controllers make are judged. The default is audit.
     controller_made: ControllerMade,
+    /// Whether the nodes run SELinux. If so, the SELinux rules also deny for seLinuxOptions that name no user or level. By default they only warn of those.
+    #[serde(rename = "nodesRunSELinux")]
+    pub nodes_run_selinux: bool,
     /// Settings by rule.
     rules: BTreeMap<String, RuleSettings>,
     /// Names to add to the built-in table of device kinds, and ahead of it.
@@ -65,6 +68,7 @@ impl Default for Policy {
             mode: Mode::Enforce,
             namespace_overrides: true,
             controller_made: ControllerMade::Audit,
+            nodes_run_selinux: false,
             rules: BTreeMap::new(),
             devices: DeviceTable::default(),
             exempt: Exempt::default(),

@@ -19,6 +19,18 @@ impl KubernetesVersion {
     pub const V1_37: Self = Self { minor: 37 };
     pub const V1_38: Self = Self { minor: 38 };
     pub const V1_39: Self = Self { minor: 39 };
+
+    /// Reads the version that a component reports, which may be older than any that we support.
+    pub fn of_component(version: &str) -> Option<Self> {
+        let numbers = version.strip_prefix('v').unwrap_or(version);
+        let minor = numbers
+            .strip_prefix("1.")?
+            .split('.')
+            .next()?
+            .parse()
+            .ok()?;
+        Some(Self { minor })
+    }
 }
 
 impl FromStr for KubernetesVersion {
@@ -26,12 +38,11 @@ impl FromStr for KubernetesVersion {
 
     /// Reads `1.37`, and also `v1.37.2-gke.100` as `kubectl version` prints it.
     fn from_str(text: &str) -> Result<Self, String> {
-        let Some(minor) = minor_of(text) else {
+        let Some(version) = Self::of_component(text) else {
             return Err(format!(
                 "{text:?} is not a Kubernetes version; write one such as \"1.37\""
             ));
         };
-        let version = Self { minor };
         if version < Self::OLDEST_SUPPORTED {
             return Err(format!(
                 "Kubernetes {text} is older than {}, the first that devicegate supports",
@@ -40,11 +51,6 @@ impl FromStr for KubernetesVersion {
         }
         Ok(version)
     }
-}
-
-fn minor_of(version: &str) -> Option<u16> {
-    let numbers = version.strip_prefix('v').unwrap_or(version);
-    numbers.strip_prefix("1.")?.split('.').next()?.parse().ok()
 }
 
 impl TryFrom<String> for KubernetesVersion {

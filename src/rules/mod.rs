@@ -34,6 +34,7 @@ mod selinux_volume_conflict;
 pub mod support;
 mod surging_gpu_workload;
 mod unrequested_gpu;
+mod volume_claim_twice;
 
 use crate::policy::RuleKeys;
 use crate::text::unknown;
@@ -53,6 +54,7 @@ pub static RULES: &[Rule] = &[
     selinux_label_clash::RULE,
     selinux_policy_unset::RULE,
     selinux_volume_conflict::RULE,
+    volume_claim_twice::RULE,
     claim_reference::RULE,
     device_fit::RULE,
     reserved_claim_delete::RULE,

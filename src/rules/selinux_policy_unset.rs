@@ -2,18 +2,18 @@
 //! in Kubernetes 1.37. This rule reports it where the facts cannot tell whether that matters.
 
 use super::support::canary::{self, Canary, CanaryContext};
-use super::support::expressions::has_labelled_volume;
 use super::support::routing::Routing;
+use super::support::selinux::{self, ONE_VOLUME_HINT, has_labelled_volume};
 use super::support::twin::{MirrorOptions, Twin};
 use super::support::{Check, Context, Findings, Rule, RunsIn, variables};
 use crate::cel::fill;
-use crate::object::{Mount, Pod, VolumeSource};
+use crate::object::{Mount, Pod, SeLinuxLabel, VolumeSource};
 use crate::policy::{ChangePolicy, Mode, Policy};
 
 pub const RULE: Rule = Rule {
     // An audit knows every volume and pod, so it reports the real conflicts instead.
     runs_in: RunsIn::WEBHOOK_AND_FILES,
-    routing: Routing::of_labelled_volumes,
+    routing,
     twin: Some(twin),
     canary: Some(canary),
     ..Rule::new(
@@ -27,18 +27,28 @@ pub const RULE: Rule = Rule {
 const HINT: &str =
     "give all pods that share it one label, or set seLinuxChangePolicy: Recursive on all of them";
 
+fn routing() -> Vec<Routing> {
+    vec![selinux::routing(
+        &has_labelled_volume(),
+        &has_labelled_volume(),
+    )]
+}
+
 fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
     // The base that a patch applies to may set the field.
     if pod.change_policy().is_some() || context.object.is_kustomize_patch {
         return;
     }
     let mounts = pod.persistent_mounts();
-    let is_at_risk = |mount: &&Mount| mount.label.is_some() && is_effect_unknown(mount, context);
+    let is_at_risk = |mount: &&Mount| {
+        mount.label.is_some_and(SeLinuxLabel::is_explicit) && is_effect_unknown(mount, context)
+    };
     let Some(mount) = mounts.iter().find(is_at_risk) else {
         return;
     };
-    // Where a policy is required, somebody has already made the choice.
-    if context.namespace_setting::<ChangePolicy>().is_some() {
+    // Where a policy is required or is filled in, somebody has already made the choice.
+    let is_required = context.namespace_setting::<ChangePolicy>().is_some();
+    if is_required || context.selinux_defaults().change_policy.is_some() {
         return;
     }
     let message = format!(
@@ -46,9 +56,14 @@ fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
          pods with another",
         mount.volume
     );
+    let hint = if pod.claims_listed_twice().is_empty() {
+        HINT.to_owned()
+    } else {
+        format!("{HINT}. {ONE_VOLUME_HINT}")
+    };
     findings
         .add(pod.change_policy_path(), message)
-        .hint(HINT)
+        .hint(hint)
         .caption("no policy")
         .related(mount.path(), "labelled mount");
 }
@@ -69,13 +84,13 @@ fn is_effect_unknown(mount: &Mount, context: &Context) -> bool {
 
 /// The same check in CEL, for the admission policies that an API server can run without the webhook.
 fn twin(policy: &Policy, _: MirrorOptions) -> Twin {
-    let mut variables = variables::selinux();
+    let mut variables = selinux::variables();
     variables.push(variables::namespace_setting::<ChangePolicy>(
         "required", policy,
     ));
     let findings = r#"
         variables.claimedVolumes[i].filter(volume,
-          variables.required == '' && !pod.?securityContext.?seLinuxChangePolicy.hasValue() &&
+          variables.required == '' && variables.changePolicy[i] == '' &&
           variables.labelledContainers[i].exists(c, volume in c.volumes)
         ).transformList(position, volume, position == 0,
           variables.podPath + '.securityContext.seLinuxChangePolicy: unset, so 1.37 may mount volume "' +
@@ -88,5 +103,5 @@ fn twin(policy: &Policy, _: MirrorOptions) -> Twin {
 /// An object that violates this rule, which `devicegate verify` sends to a cluster as a dry run.
 fn canary(context: &CanaryContext) -> Canary {
     let change_policy = context.accepted_change_policy();
-    Canary::of_pod_spec(canary::pod_with_levels(&["s0:c1,c2"], change_policy))
+    Canary::of_pod_spec(canary::pod_with_levels(&[Some("s0:c1,c2")], change_policy))
 }

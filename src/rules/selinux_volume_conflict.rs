@@ -9,15 +9,15 @@
 
 use std::collections::HashMap;
 
-use super::support::routing::Routing;
+use super::support::routing::{Calls, Requests, Routing};
+use super::support::selinux::{self, LEVEL_HINT, ONE_VOLUME_HINT};
 use super::support::{Breakage, Check, Context, Findings, Rule};
-use crate::facts::kinds::pod::mount_labels;
-use crate::object::{Mount, Pod, SeLinuxLabel, VolumeSource};
+use crate::facts::Conflict;
+use crate::object::{ClaimLabel, Mount, MountLabel, Pod, Replicas, SeLinuxLabel, VolumeSource};
 use crate::policy::{KubernetesVersion, Mode};
 
 pub const RULE: Rule = Rule {
-    // The API server sends the pods with an SELinux label and a persistent volume to the webhook.
-    routing: Routing::of_labelled_volumes,
+    routing,
     needs_all_pods: true,
     breakage: Some(Breakage {
         since: KubernetesVersion::V1_37,
@@ -31,6 +31,20 @@ pub const RULE: Rule = Rule {
     )
 };
 
+/// A pod without a label can conflict too. But on a cluster without SELinux, most pods with a claim are
+/// like that, so they are worth a call only once this rule is enforced.
+fn routing() -> Vec<Routing> {
+    let unlabelled = Routing {
+        calls: Calls::OnceEnforced,
+        ..selinux::routing(selinux::HAS_VOLUME_CLAIM, selinux::HAS_VOLUME_CLAIM)
+    };
+    let labelled = selinux::has_labelled_volume();
+    vec![
+        Routing::fail_open(Requests::Workloads, vec![labelled]),
+        unlabelled,
+    ]
+}
+
 fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
     // This object is only a kustomize patch. Its base may give the pod another label or policy.
     if context.object.is_kustomize_patch {
@@ -42,16 +56,16 @@ fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
     }
     let is_recursive = pod.change_policy() == Some("Recursive");
     // Each PersistentVolumeClaim is compared with other pods once, and then removed from this map.
-    let mut labels_to_compare = mount_labels(pod);
+    let mut labels_to_compare = pod.claim_labels(context.awaits_defaults());
     let mut first_by_claim: HashMap<&str, (&Mount, SeLinuxLabel)> = HashMap::new();
     for mount in &mounts {
         let Some(claim) = claim_that_takes_a_label(mount, context) else {
             continue;
         };
         if let Some(label) = labels_to_compare.remove(claim) {
-            report_other_pod(mount, claim, &label, context, findings);
+            report_conflict(mount, claim, &label, context, findings);
         }
-        if let Some(label) = mount.label
+        if let Some(label) = mount.label.filter(|label| label.is_explicit())
             && !is_recursive
         {
             let (first, first_label) = *first_by_claim.entry(claim).or_insert((mount, label));
@@ -60,11 +74,10 @@ fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
                     "this pod mounts claim {claim:?} as two volumes, with labels {first_label} and \
                      {label}"
                 );
-                // The kubelet does not compare a pod's volumes with each other, so it is not certain
-                // what happens.
+                // From 1.35 the pod starts, with the label of one of the two on both mounts.
                 findings
                     .add(mount.path(), message)
-                    .hint("give both containers the same seLinuxOptions user and level")
+                    .hint(format!("give both containers the same seLinuxOptions user and level. {ONE_VOLUME_HINT}"))
                     .only_warn();
             }
         }
@@ -83,22 +96,25 @@ fn claim_that_takes_a_label<'a>(mount: &Mount<'a>, context: &Context) -> Option<
     takes_a_label.then_some(claim)
 }
 
-/// Reports one other pod that mounts the same disk with another label than this pod's `label`. If
-/// there are several, it is one from another workload.
-fn report_other_pod(
+/// Reports one other pod that mounts the same disk with another label than this pod's.
+fn report_conflict(
     mount: &Mount,
     claim: &str,
-    label: &str,
+    claim_label: &ClaimLabel,
     context: &Context,
     findings: &mut Findings,
 ) {
+    let label = claim_label.under(context.selinux_defaults());
     let Some(other) = context
         .facts
-        .pod_with_other_label(context.object, claim, label)
+        .volume_conflict(context.object, claim, claim_label)
     else {
+        if label == MountLabel::Random {
+            report_replicas(mount, claim, context, findings);
+        }
         return;
     };
-    if context.is_variable(label) || context.is_variable(other.label) {
+    if context.is_variable(&describe(label)) || context.is_variable(&describe(other.label)) {
         return;
     }
     // Whoever sent the request may have no right to know what runs in another namespace.
@@ -112,25 +128,58 @@ fn report_other_pod(
          later of the two never starts",
         describe(label)
     );
-    let finding = findings.add(mount.path(), message);
-    if other.is_same_workload {
-        // Denying this would keep a workload from ever rolling out a corrected label.
-        finding.only_warn().hint(
-            "the other is this workload's own; roll out with maxSurge: 0 or Recreate, so that the \
-             old pods leave first",
-        );
-    } else {
-        finding.hint(
-            "give every pod on the volume one level and one policy, or set Recursive on every \
-             labelled one; on one alone it makes a conflict",
-        );
+    let finding = findings
+        .add(mount.path(), message)
+        .hint(hint(label, &other, context));
+    let is_assumed = label.is_of_namespace() || other.label.is_of_namespace();
+    let is_certain = other.is_explicit || (context.policy.nodes_run_selinux && !is_assumed);
+    // Denying a conflict with its own pods would keep a workload from ever rolling out a corrected label.
+    if other.is_same_workload || !is_certain {
+        finding.only_warn();
     }
 }
 
-fn describe(label: &str) -> String {
-    if label.is_empty() {
-        "no label".to_owned()
+fn hint(label: MountLabel, other: &Conflict, context: &Context) -> String {
+    let advice = if other.is_same_workload {
+        "the other is this workload's own; roll out with maxSurge: 0 or Recreate, so that the old \
+         pods leave first"
     } else {
-        format!("label {label}")
+        "give every pod on the volume one level and one policy, or set Recursive on every labelled \
+         one; on one alone it makes a conflict"
+    };
+    let may_describe_other = other.namespace == context.namespace();
+    if label == MountLabel::Random || (other.label == MountLabel::Random && may_describe_other) {
+        return format!("{advice}. {LEVEL_HINT}");
+    }
+    advice.to_owned()
+}
+
+/// Each replica of a workload gets a random level of its own. So does a DaemonSet's, but those never meet.
+fn report_replicas(mount: &Mount, claim: &str, context: &Context, findings: &mut Findings) {
+    let object = context.object;
+    let replicas = object.read_as::<Replicas>().unwrap_or_default();
+    let has_several = replicas
+        .wanted_pods(&object.gvk.kind)
+        .is_some_and(|count| count > 1);
+    if !has_several || object.gvk.kind == "DaemonSet" {
+        return;
+    }
+    let message = format!(
+        "each pod of this workload mounts the volume of claim {claim:?} with a random level; on one \
+         node, only the first of them starts"
+    );
+    // The replicas may be spread over nodes, so this is never certain.
+    findings
+        .add(mount.path(), message)
+        .hint(LEVEL_HINT)
+        .only_warn();
+}
+
+fn describe(label: MountLabel) -> String {
+    match label {
+        MountLabel::None => "no label".to_owned(),
+        MountLabel::Fixed(label) => format!("label {label}"),
+        MountLabel::OfNamespace(level) => format!("label {level}, which is its namespace's"),
+        MountLabel::Random => "a random level".to_owned(),
     }
 }

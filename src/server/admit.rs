@@ -7,7 +7,7 @@ use tracing::Instrument;
 
 use super::decision_log;
 use super::fitting;
-use super::phase::Phase;
+use super::phase::Call;
 use super::response;
 use super::state::State;
 use super::verdict::Verdict;
@@ -25,7 +25,7 @@ const ROUNDS_OF_QUESTIONS: usize = 2;
 /// `lookup_time` bounds the wait for objects that the view of the cluster lacks, and for a pod's fit.
 pub async fn admit(
     state: &State,
-    phase: Phase,
+    call: Call,
     body: &[u8],
     lookup_time: Duration,
 ) -> Result<Vec<u8>, String> {
@@ -36,21 +36,21 @@ pub async fn admit(
     let span = tracing::debug_span!(
         "review",
         uid = &*review.uid,
-        route = phase.name(),
+        route = call.phase.name(),
         kind = %shorten(&review.kind.kind, 80),
     );
-    let verdict = judge(state, phase, &review, lookup_time)
+    let verdict = judge(state, call, &review, lookup_time)
         .instrument(span.clone())
         .await;
     span.in_scope(|| log_verdict(&verdict));
     if let Some(log) = &state.decision_log {
-        let line = decision_log::line(phase, &review, &verdict, Timestamp::now());
+        let line = decision_log::line(call.phase, &review, &verdict, Timestamp::now());
         log.write_line(line.as_bytes());
     }
 
     let response = response::to_json(&verdict, &review.uid);
     let duration = started.elapsed();
-    state.metrics.count_review(phase, &verdict, duration);
+    state.metrics.count_review(call.phase, &verdict, duration);
     Ok(response)
 }
 
@@ -62,13 +62,13 @@ fn log_verdict(verdict: &Verdict) {
     );
 }
 
-async fn judge(state: &State, phase: Phase, review: &Review<'_>, lookup_time: Duration) -> Verdict {
+async fn judge(state: &State, call: Call, review: &Review<'_>, lookup_time: Duration) -> Verdict {
     let deadline = Instant::now() + lookup_time;
     let looked_up = look_up_missing_facts(state, review, lookup_time).await;
     let looked_up = looked_up.as_deref();
 
     let mut postponed = Postponed::default();
-    let mut verdict = decide(state, phase, review, looked_up, &postponed);
+    let mut verdict = decide(state, call, review, looked_up, &postponed);
     for _ in 0..ROUNDS_OF_QUESTIONS {
         if !postponed.has_open_questions() {
             break;
@@ -77,7 +77,7 @@ async fn judge(state: &State, phase: Phase, review: &Review<'_>, lookup_time: Du
             Some(answered) => postponed = answered,
             None => break,
         }
-        verdict = decide(state, phase, review, looked_up, &postponed);
+        verdict = decide(state, call, review, looked_up, &postponed);
     }
     verdict
 }
@@ -85,7 +85,7 @@ async fn judge(state: &State, phase: Phase, review: &Review<'_>, lookup_time: Du
 /// The view stays locked for reading throughout, so nothing in here may wait or take long.
 fn decide(
     state: &State,
-    phase: Phase,
+    call: Call,
     review: &Review,
     looked_up: Option<&Facts>,
     postponed: &Postponed,
@@ -98,7 +98,7 @@ fn decide(
         facts: KnownFacts::new(watched, looked_up.as_slice()).postponing(postponed),
         now: Timestamp::now(),
     };
-    match engine.decide_review(review, phase.surface()) {
+    match engine.decide_review(review, call.phase.surface(), call.highest_mode) {
         Some(decision) => Verdict {
             decision,
             facts_age: state.facts_age(),

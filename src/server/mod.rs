@@ -28,4 +28,4 @@ pub use reload::MirrorFolder;
 pub use run::{Certificates, Options, run};
 
 #[cfg(any(test, feature = "internals"))]
-pub use {admit::admit, phase::Phase, state::State};
+pub use {admit::admit, phase::Call, phase::Phase, state::State};

@@ -16,9 +16,10 @@ use tokio::sync::Semaphore;
 use super::admit::admit;
 use super::body::{MEDIUM_BYTES, discard, without_body};
 use super::connections::Connection;
-use super::phase::Phase;
+use super::phase::{Call, Phase};
 use super::refusal::Refusal;
 use super::state::State;
+use crate::policy::Mode;
 
 const MAX_LOOKUP_TIME: Duration = Duration::from_secs(1);
 const NO_SUCH_ROUTE: &str = "no such route; post an AdmissionReview to /validate or /mutate\n";
@@ -29,9 +30,17 @@ pub fn router(state: Arc<State>) -> Router {
         .route("/healthz", get("ok\n"))
         .fallback((StatusCode::NOT_FOUND, NO_SUCH_ROUTE))
         .layer(middleware::map_request(without_body));
+    let judge = |phase, highest_mode| {
+        review_route(Handling::Judge(Call {
+            phase,
+            highest_mode,
+        }))
+    };
     let router = routes_without_body
-        .route("/validate", review_route(Handling::Judge(Phase::Validate)))
-        .route("/mutate", review_route(Handling::Judge(Phase::Mutate)));
+        .route("/validate", judge(Phase::Validate, Mode::Enforce))
+        .route("/validate/warn", judge(Phase::Validate, Mode::Warn))
+        .route("/mutate", judge(Phase::Mutate, Mode::Enforce))
+        .route("/mutate/warn", judge(Phase::Mutate, Mode::Warn));
     #[cfg(feature = "internals")]
     let router = router.route("/floor", review_route(Handling::AllowUnread));
     router.with_state(state)
@@ -40,7 +49,7 @@ pub fn router(state: Arc<State>) -> Router {
 /// What a route does with a review once its body has arrived.
 #[derive(Clone, Copy)]
 enum Handling {
-    Judge(Phase),
+    Judge(Call),
     /// The benchmarks use this to measure the cost of everything but the review.
     #[cfg(feature = "internals")]
     AllowUnread,
@@ -83,10 +92,10 @@ async fn review(
     let body = state.budget.read(&connection.allowance, body).await?;
     let lookup_time = lookup_time(&head.uri);
     match handling {
-        Handling::Judge(phase) if body.bytes.len() > MEDIUM_BYTES => {
-            admit_large(state.clone(), phase, body.bytes.clone(), lookup_time).await
+        Handling::Judge(call) if body.bytes.len() > MEDIUM_BYTES => {
+            admit_large(state.clone(), call, body.bytes.clone(), lookup_time).await
         }
-        Handling::Judge(phase) => admit(state, phase, &body.bytes, lookup_time)
+        Handling::Judge(call) => admit(state, call, &body.bytes, lookup_time)
             .await
             .map_err(Refusal::NotAReview),
         #[cfg(feature = "internals")]
@@ -121,7 +130,7 @@ static LARGE_REVIEW_PERMIT: Semaphore = Semaphore::const_new(1);
 
 async fn admit_large(
     state: Arc<State>,
-    phase: Phase,
+    call: Call,
     body: Bytes,
     lookup_time: Duration,
 ) -> Result<Vec<u8>, Refusal> {
@@ -132,7 +141,7 @@ async fn admit_large(
     let task = runtime.spawn(async move {
         // The task holds the permit, because it runs on if the client goes away.
         let _permit = permit;
-        admit(&state, phase, &body, lookup_time).await
+        admit(&state, call, &body, lookup_time).await
     });
     match task.await {
         Ok(response) => response.map_err(Refusal::NotAReview),

@@ -4,7 +4,10 @@ use crate::facts::kinds::limit_range::LIMIT_RANGES;
 use crate::facts::kinds::namespace::{ADMIN_ACCESS_LABEL, NAMESPACES};
 use crate::facts::kinds::node::NODES;
 use crate::facts::kinds::quota::QUOTAS;
-use crate::object::{DEFAULT_TOLERATIONS_ANNOTATION, Resource, dra};
+use crate::object::{
+    DEFAULT_CHANGE_POLICY_LABEL, DEFAULT_TOLERATIONS_ANNOTATION, NAMESPACE_LEVEL_ANNOTATION,
+    Resource, dra,
+};
 
 /// Every object keeps its type, name and namespace. In a path, `*` stands for each item of a list.
 pub struct Kind {
@@ -39,6 +42,7 @@ pub static KINDS: &[Kind] = &[
             "spec.unschedulable",
             "status.capacity",
             "status.allocatable",
+            "status.nodeInfo.kubeletVersion",
         ],
         dropped: &["spec.taints.*.timeAdded"],
         keeps_label: |_| true,
@@ -59,8 +63,13 @@ pub static KINDS: &[Kind] = &[
     },
     Kind {
         kept: &[],
-        keeps_label: |key| key.starts_with("devicegate.io/") || key == ADMIN_ACCESS_LABEL,
-        keeps_annotation: |key| key == DEFAULT_TOLERATIONS_ANNOTATION,
+        keeps_label: |key| {
+            key.starts_with("devicegate.io/")
+                || [ADMIN_ACCESS_LABEL, DEFAULT_CHANGE_POLICY_LABEL].contains(&key)
+        },
+        keeps_annotation: |key| {
+            [DEFAULT_TOLERATIONS_ANNOTATION, NAMESPACE_LEVEL_ANNOTATION].contains(&key)
+        },
         ..spec_of(NAMESPACES.resource())
     },
     Kind {

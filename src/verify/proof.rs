@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::response::{Enforcer, Response};
 use crate::finding::Outcome;
-use crate::object::Gvk;
+use crate::object::{Gvk, NAMESPACE_LEVEL_ANNOTATION};
 use crate::rules::support::Rule;
 
 /// The result for one rule. The field names are keys of the JSON output.
@@ -92,6 +92,16 @@ impl Proof {
                 let detail = format!("another rule answered first: {error}");
                 Self::new(rule, Status::NotTried, detail)
             }
+        }
+    }
+
+    /// Adds the likely cause of a failure in a namespace whose pods get a level that devicegate cannot see.
+    pub fn explain_unannounced_level(&mut self, level: &str) {
+        if self.status == Status::Failed {
+            self.detail += &format!(
+                ". The pods of this namespace get the SELinux level {level}, which their workloads do not \
+                 show; put it in the namespace's annotation {NAMESPACE_LEVEL_ANNOTATION}"
+            );
         }
     }
 

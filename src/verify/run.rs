@@ -6,29 +6,37 @@ use hyper::Method;
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::namespace::Namespace;
 use super::proof::{DryRun, Proof, WebhookRegistration};
 use super::response::{self, Admitted, Enforcer};
 use crate::cluster::{Client, object_path};
 use crate::engine::Engine;
-use crate::facts::kinds::claim::TemplateFact;
-use crate::facts::kinds::namespace::NAMESPACES;
-use crate::facts::{FactKind, Facts};
 use crate::finding::Outcome;
 use crate::object::{Gvk, Object};
-use crate::policy::Policy;
+use crate::policy::{ChangePolicy, LabelValue, Policy};
 use crate::request::{Request, Surface, User};
 use crate::rules::RULES;
 use crate::rules::support::Rule;
 use crate::rules::support::canary::{Canary, CanaryContext};
 
-/// Returns one proof for each rule that runs in the webhook. The dry runs are made in `namespace`.
-pub async fn verify(
+/// The result of sending each canary once.
+pub struct Round {
+    /// There is one for each rule that runs in the webhook.
+    pub proofs: Vec<Proof>,
+    pub webhook: WebhookRegistration,
+}
+
+/// Sends each canary to `namespace`.
+pub async fn send_canaries(
     client: &Client,
     policy: &Policy,
     namespace: &str,
     now: Timestamp,
-) -> Result<Vec<Proof>> {
-    let facts = read_facts(client, namespace).await?;
+) -> Result<Round> {
+    let Namespace {
+        facts,
+        unannounced_level,
+    } = Namespace::read(client, policy, namespace).await?;
     let engine = Engine {
         policy,
         facts: facts.known(),
@@ -58,7 +66,16 @@ pub async fn verify(
             continue;
         }
         let result = dry_run(client, engine, rule, &make_canary(&context), namespace).await?;
-        let proof = Proof::of(result, webhook);
+        let mut proof = Proof::of(result, webhook);
+        let requires_change_policy = rule
+            .label_option()
+            .is_some_and(|it| it.label.key == ChangePolicy::LABEL);
+        if let Some(level) = unannounced_level
+            .as_ref()
+            .filter(|_| requires_change_policy)
+        {
+            proof.explain_unannounced_level(level);
+        }
         // A webhook from the API server's static manifests is in no list, and shows only by
         // answering.
         if proof.by == Some(Enforcer::Webhook) {
@@ -66,22 +83,7 @@ pub async fn verify(
         }
         proofs.push(proof);
     }
-    Ok(proofs)
-}
-
-/// The facts that a canary is judged by: the labels of its namespace, and that the claim template
-/// which it names does not exist.
-async fn read_facts(client: &Client, namespace: &str) -> Result<Facts> {
-    let path = object_path(&NAMESPACES.resource(), "v1", "", namespace);
-    let answer = client
-        .get(&path)
-        .await
-        .with_context(|| format!("cannot read namespace {namespace:?}"))?;
-    let object = Object::read(Gvk::new("v1", "Namespace"), str::from_utf8(&answer.body)?)?;
-    let mut facts = Facts::default();
-    facts.learn_from(&object)?;
-    facts.set_complete(FactKind::of::<TemplateFact>(), true);
-    Ok(facts)
+    Ok(Round { proofs, webhook })
 }
 
 async fn find_webhook(client: &Client) -> WebhookRegistration {

@@ -48,5 +48,6 @@ mod surge;
 mod uncounted_devices;
 mod unread_bodies;
 mod upstream;
+mod volumes;
 mod webhook;
 mod why;

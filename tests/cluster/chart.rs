@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::control_plane::program;
 use crate::support::objects::merged;
 use crate::support::program::{Folder, Output};
-use crate::support::{documents, items, repository, text};
+use crate::support::{documents, items, repository, required_items, text};
 
 const TEMPLATE: &str = "template -n gate devicegate";
 
@@ -216,6 +216,53 @@ fn keeps_the_webhook_available_and_reachable() {
     let configuration = of_kind(&objects, "MutatingWebhookConfiguration");
     let annotations = &configuration["metadata"]["annotations"];
     assert_eq!(annotations["admissions.enforcer/disabled"], "true");
+}
+
+/// OpenShift's restricted-v2 SCC picks a pod's user, groups and level itself, and refuses a pod that has
+/// chosen others.
+#[test]
+fn its_pods_meet_the_demands_of_openshifts_restricted_scc() {
+    let allowed_volumes = [
+        "name",
+        "configMap",
+        "csi",
+        "downwardAPI",
+        "emptyDir",
+        "ephemeral",
+        "persistentVolumeClaim",
+        "projected",
+        "secret",
+    ];
+    let objects = render(&everything());
+    let audit = &of_kind(&objects, "CronJob")["spec"]["jobTemplate"]["spec"]["template"]["spec"];
+    for pod in [pod_spec(&objects), audit] {
+        let expected = json!({"runAsNonRoot": true, "seccompProfile": {"type": "RuntimeDefault"}});
+        assert_eq!(pod["securityContext"], expected);
+        for key in ["hostNetwork", "hostPID", "hostIPC"] {
+            assert_ne!(pod[key], true, "{key}");
+        }
+        for volume in required_items(&pod["volumes"]) {
+            let mut keys = volume.as_object().unwrap().keys();
+            assert!(
+                keys.all(|key| allowed_volumes.contains(&key.as_str())),
+                "{volume}"
+            );
+        }
+        assert!(pod["initContainers"].is_null());
+        for container in required_items(&pod["containers"]) {
+            let expected = json!({
+                "allowPrivilegeEscalation": false,
+                "capabilities": {"drop": ["ALL"]},
+                "readOnlyRootFilesystem": true,
+            });
+            assert_eq!(container["securityContext"], expected);
+            assert!(
+                items(&container["ports"])
+                    .iter()
+                    .all(|port| port["hostPort"].is_null())
+            );
+        }
+    }
 }
 
 #[test]

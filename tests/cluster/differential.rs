@@ -62,7 +62,7 @@ fn policies() -> Vec<(Value, &'static str)> {
     vec![
         (json!({}), "enforce"),
         (
-            json!({"rules": {"one-device-path": {"mixing": "never"}, "gpu-max-surge": {"keepExplicit": true}, "pinned-device-path": {"path": "claim"}}}),
+            json!({"nodesRunSELinux": true, "rules": {"one-device-path": {"mixing": "never"}, "gpu-max-surge": {"keepExplicit": true}, "pinned-device-path": {"path": "claim"}}}),
             "enforce",
         ),
         (
@@ -183,6 +183,20 @@ fn the_mirror_never_disagrees_with_the_webhook() {
     for [name, mode, path, policy] in LABELLED {
         let labels = json!({"devicegate.io/mode": Some(mode).filter(|mode| !mode.is_empty()), "devicegate.io/device-path": path, "devicegate.io/selinux-change-policy": policy});
         cluster.create_namespace(name, merged(json!({}), labels));
+    }
+    // On OpenShift, a namespace gives its pods a level, and can give them a change policy.
+    for name in ["enforce", "warn", "pinned"] {
+        cluster
+            .kubectl(&format!(
+                "annotate namespace {name} openshift.io/sa.scc.mcs=s0:c9"
+            ))
+            .exits(0);
+    }
+    for name in ["enforce", "typo"] {
+        let label = "storage.openshift.io/selinux-change-policy=Recursive";
+        cluster
+            .kubectl(&format!("label namespace {name} {label}"))
+            .exits(0);
     }
     let batches = Vec::from_iter((0..policies().len() as u64).map(|seed| prepare(&cluster, seed)));
     let (mut compared, mut fired) = (0, BTreeMap::<&str, usize>::new());

@@ -50,6 +50,7 @@ fn options(rng: &mut Rng) -> Value {
         json!({"level": "s0:c1", "user": "system_u"}),
         json!({"user": "a_u"}),
         json!({"type": "spc_t"}),
+        json!({"role": "a_r", "level": ""}),
         json!({}),
     ];
     if rng.bool() {

@@ -20,6 +20,7 @@ mod generate;
 mod install;
 mod kubectl;
 mod migrate;
+mod openshift;
 mod quotas;
 mod release;
 mod render;

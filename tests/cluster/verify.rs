@@ -1,10 +1,14 @@
 //! `devicegate verify`.
 
+use std::io::{BufRead, BufReader, Read};
+use std::process::Stdio;
+
 use serde_json::json;
 
 use crate::support::control_plane::Cluster;
-use crate::support::program::Output;
-use crate::support::{items, text};
+use crate::support::program::{BINARY, Output, Process};
+use crate::support::server::Server;
+use crate::support::{assert_contains, items, text};
 
 /// The status and who answered, for the first five rules and for claim-reference.
 fn summary(output: Output) -> String {
@@ -32,7 +36,7 @@ fn says_who_answered_and_notices_silence() {
     let verify = |flags: &str, code| {
         summary(
             cluster
-                .devicegate(&format!("verify -o json {flags}"))
+                .devicegate(&format!("verify -o json --wait 0 {flags}"))
                 .exits(code),
         )
     };
@@ -51,7 +55,7 @@ fn says_who_answered_and_notices_silence() {
         "mirror mirror mirror mirror mirror not-configured"
     );
     cluster
-        .devicegate("verify --mode audit")
+        .devicegate("verify --mode audit --wait 0")
         .exits(1)
         .says("which this policy does not ask for");
 
@@ -66,7 +70,7 @@ fn says_who_answered_and_notices_silence() {
         .says("10 rules proven, 0 failed");
     drop(server);
     cluster
-        .devicegate("verify")
+        .devicegate("verify --wait 0")
         .exits(1)
         .says("the webhook cannot be called")
         .says("the webhook is registered but did not answer");
@@ -121,7 +125,58 @@ fn a_new_rule_that_a_cluster_lacks_fails_only_if_the_policy_names_it() {
         .exits(0)
         .says("as by an earlier release");
     cluster
-        .devicegate(&format!("verify {}", flags("warn")))
+        .devicegate(&format!("verify --wait 0 {}", flags("warn")))
         .exits(1)
         .says("should be warned of");
+}
+
+#[test]
+fn waits_for_a_cluster_that_lags_behind_and_says_what_for() {
+    let cluster = Cluster::start();
+    // This server stands for the old pods, which are still in the dry run.
+    let _old_server = cluster.install_webhook("--mode audit", true);
+    cluster
+        .devicegate("verify --wait 2")
+        .exits(1)
+        .says("Waiting up to 2 s")
+        .says("FAILED");
+
+    let mut command = cluster.folder.command(BINARY);
+    command.args([
+        "verify",
+        "--wait",
+        "100",
+        "--kubeconfig",
+        &cluster.kubeconfig,
+    ]);
+    let mut verify = Process(
+        command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap(),
+    );
+    let mut line = String::new();
+    let mut stderr = BufReader::new(verify.0.stderr.take().unwrap());
+    stderr.read_line(&mut line).unwrap();
+    assert_contains(&line, "as the policy says, for one-device-path, ");
+
+    // An upgrade changes the registration in place, so there is no moment without one.
+    let server = Server::start(&format!("--kubeconfig {}", cluster.kubeconfig));
+    let export = format!(
+        "export --form webhook --url {} --ca-file certs/ca.crt",
+        server.url("")
+    );
+    let export = server.folder.run(&export).exits(0).stdout;
+    cluster.run("kubectl", "replace -f -", &export).exits(0);
+    let mut report = String::new();
+    verify
+        .0
+        .stdout
+        .take()
+        .unwrap()
+        .read_to_string(&mut report)
+        .unwrap();
+    assert_contains(&report, " 0 failed");
+    assert!(verify.0.wait().unwrap().success());
 }

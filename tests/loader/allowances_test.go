@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -130,13 +131,14 @@ var allowances = []allowance{
 		},
 	},
 	{
-		name:    "a pod with no SELinux label",
-		page:    rulePages,
-		heading: "selinux-volume-conflict",
-		words:   "A pod with no SELinux label is never sent to the webhook",
+		name:    "a template whose pods get their label from the namespace",
+		page:    operationsPage,
+		heading: "When it is down",
+		words:   "A workload whose template has no label is admitted",
 		covers: func(t *testing.T, r request) bool {
-			pod := r.pod(t)
-			return r.isOnlyFoundBy("selinux-volume-conflict") && pod != nil && !hasSELinuxOptions(pod)
+			deployment, _ := decode(t, r.Object).(*appsv1.Deployment)
+			return r.isOnlyFoundBy("selinux-change-policy") && deployment != nil &&
+				!hasSELinuxOptions(&deployment.Spec.Template.Spec)
 		},
 	},
 }
@@ -186,11 +188,11 @@ func changePolicyOf(pod *corev1.Pod) corev1.PodSELinuxChangePolicy {
 	return *pod.Spec.SecurityContext.SELinuxChangePolicy
 }
 
-func hasSELinuxOptions(pod *corev1.Pod) bool {
-	if pod.Spec.SecurityContext != nil && pod.Spec.SecurityContext.SELinuxOptions != nil {
+func hasSELinuxOptions(pod *corev1.PodSpec) bool {
+	if pod.SecurityContext != nil && pod.SecurityContext.SELinuxOptions != nil {
 		return true
 	}
-	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
 		if container.SecurityContext != nil && container.SecurityContext.SELinuxOptions != nil {
 			return true
 		}

@@ -18,6 +18,9 @@ use super::waiting::wait_until;
 
 const GATES: &str = "--feature-gates=MutatingAdmissionPolicy=true,DRAExtendedResource=true,DRADeviceTaints=true,SELinuxMount=true";
 pub const APIS: &str = "--runtime-config=admissionregistration.k8s.io/v1beta1=true,resource.k8s.io/v1beta1=true,resource.k8s.io/v1beta2=true,resource.k8s.io/v1alpha3=true";
+/// A Service gets a loopback address, where a test can listen, and a pod needs no service account.
+const FLAGS_WITHOUT_KUBELET: &str =
+    "--service-cluster-ip-range=127.96.0.0/24 --disable-admission-plugins=ServiceAccount";
 /// Each has the cluster's token with its own name appended.
 const USERS: [&str; 3] = [
     "admin",
@@ -69,14 +72,14 @@ pub fn free_port() -> u16 {
     panic!("no port is free");
 }
 
-fn api_server_flags(etcd_url: &str, port: u16) -> String {
+fn api_server_flags(etcd_url: &str, address: &str, port: u16) -> String {
     format!(
-        "--etcd-servers={etcd_url} --bind-address=127.0.0.1 --advertise-address=127.0.0.1
+        "--etcd-servers={etcd_url} --bind-address={address} --advertise-address={address}
          --secure-port={port} --tls-cert-file=tls.crt --tls-private-key-file=tls.key
-         --endpoint-reconciler-type=none --service-cluster-ip-range=127.96.0.0/24
+         --endpoint-reconciler-type=none
          --token-auth-file=tokens.csv --authorization-mode=RBAC --allow-privileged
          --service-account-issuer=https://127.0.0.1 --service-account-key-file=tls.crt
-         --service-account-signing-key-file=tls.key --disable-admission-plugins=ServiceAccount
+         --service-account-signing-key-file=tls.key
          --audit-policy-file=audit.yaml --audit-log-path=audit.log {GATES}"
     )
 }
@@ -92,8 +95,8 @@ fn etcd_flags(client_url: &str) -> String {
 }
 
 /// Writes the files that the API server's flags name.
-fn write_api_server_files(folder: &Folder, token: &str) {
-    let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+fn write_api_server_files(folder: &Folder, address: &str, token: &str) {
+    let identity = rcgen::generate_simple_self_signed([address.to_owned()]).unwrap();
     folder.write("tls.crt", identity.cert.pem());
     folder.write("tls.key", identity.signing_key.serialize_pem());
     let users = USERS.map(|user| format!("{token}{user},{user},{user},system:masters\n"));
@@ -142,25 +145,30 @@ impl Cluster {
 
     /// Starts a cluster whose API server has these flags as well.
     pub fn start_with(flags: &str) -> Self {
+        let flags = format!("{FLAGS_WITHOUT_KUBELET} {flags}");
+        Self::start_at("127.0.0.1", free_port(), &flags)
+    }
+
+    /// Starts a cluster that a real kubelet can join at this address.
+    pub fn start_at(address: &str, port: u16, flags: &str) -> Self {
         let folder = Folder::new();
         let token = format!("{:032x}", fastrand::u128(..));
-        write_api_server_files(&folder, &token);
+        write_api_server_files(&folder, address, &token);
         let etcd_url = format!("http://127.0.0.1:{}", free_port());
-        let port = free_port();
         let api = Api {
             client: Client::trusting(&folder.read("tls.crt")),
-            url: format!("https://127.0.0.1:{port}"),
+            url: format!("https://{address}:{port}"),
             token,
         };
         let mut cluster = Self {
             processes: Vec::new(),
             api_server: None,
-            api_server_flags: format!("{} {flags}", api_server_flags(&etcd_url, port)),
+            api_server_flags: format!("{} {flags}", api_server_flags(&etcd_url, address, port)),
             api,
             folder,
             kubeconfig: String::new(),
         };
-        cluster.kubeconfig = cluster.kubeconfig_with("admin", &format!("{}admin", cluster.token));
+        cluster.kubeconfig = cluster.kubeconfig_with("admin", &cluster.admin_token());
         cluster
             .processes
             .push(cluster.spawn("etcd", &etcd_flags(&etcd_url)));
@@ -227,7 +235,7 @@ impl Cluster {
     pub fn with_controllers(mut self, controllers: &str) -> Self {
         self.start_component(
             "kube-controller-manager",
-            &format!("--controllers={controllers}"),
+            &format!("--controllers={controllers} --root-ca-file=tls.crt"),
         );
         self.start_component("kube-scheduler", "");
         self
@@ -361,6 +369,10 @@ impl Cluster {
 }
 
 impl Api {
+    pub fn admin_token(&self) -> String {
+        format!("{}admin", self.token)
+    }
+
     fn serves(&self, path: &str) -> bool {
         self.try_send("GET", path, &[], &Value::Null)
             .is_ok_and(|answer| answer.status == 200)
@@ -374,7 +386,7 @@ impl Api {
         headers: &[(&str, &str)],
         body: &Value,
     ) -> Result<Response, ureq::Error> {
-        let authorization = format!("Bearer {}admin", self.token);
+        let authorization = format!("Bearer {}", self.admin_token());
         let media_type = if method == "PATCH" {
             "application/merge-patch+json"
         } else {

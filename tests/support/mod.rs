@@ -12,13 +12,14 @@ pub mod program;
 mod sentinels;
 pub mod server;
 mod values;
+pub mod volume_cases;
 mod waiting;
 
 // No target uses all of these.
 #[allow(unused_imports)]
 pub use values::{assert_contains, documents, items, required_items, required_text, text};
 #[allow(unused_imports)]
-pub use waiting::{wait_for, wait_until};
+pub use waiting::{wait_for, wait_for_within, wait_until};
 
 /// The full path of a file in this repository.
 pub fn repository(path: &str) -> std::path::PathBuf {

@@ -9,14 +9,23 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
 /// Repeats the attempt until it gives a value. `what` completes "gave up waiting for".
 #[track_caller]
-pub fn wait_for<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+pub fn wait_for<T>(what: &str, attempt: impl FnMut() -> Option<T>) -> T {
+    wait_for_within(DEADLINE, what, attempt)
+}
+
+#[track_caller]
+pub fn wait_for_within<T>(
+    deadline: Duration,
+    what: &str,
+    mut attempt: impl FnMut() -> Option<T>,
+) -> T {
     let started = Instant::now();
     loop {
         if let Some(value) = attempt() {
             return value;
         }
         let waited = started.elapsed();
-        assert!(waited < DEADLINE, "gave up waiting for {what}");
+        assert!(waited < deadline, "gave up waiting for {what}");
         std::thread::sleep((waited / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
     }
 }

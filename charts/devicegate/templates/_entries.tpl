@@ -2,6 +2,7 @@
 Decides which entries a configuration lists. webhooks.yaml explains the whole. An entry is a dict of:
   scope          the name of its scope
   role           closed, open or placeholder
+  onlyWarns      whether its path tells the server to warn at most
   requirements   the requirements of its namespace selector
   rules          its admission rules
   conditions     its match conditions
@@ -17,6 +18,7 @@ the scope, or only the open one if nothing is enforced there.
   {{- $shared := include "devicegate.userNotExempt" . | fromJsonArray }}
   {{- $shared = append $shared (include "devicegate.routeCondition" $worthACall | fromJson) }}
   {{- $entry := dict "scope" .scope.name "requirements" .scope.requirements "rules" .route.rules "conditions" $shared }}
+  {{- $_ := set $entry "onlyWarns" (not .scope.enforcing) }}
 
   {{- $open := set (deepCopy $entry) "role" "open" }}
   {{- $_ := set $open "rules" (concat .route.rules .route.openRules) }}
@@ -35,10 +37,14 @@ the scope, or only the open one if nothing is enforced there.
 {{- end }}
 
 {{/*
-Takes a dict of policy, routes, resources (a list of names such as rayclusters.ray.io) and scope. Gives
-the only entry of the custom scope, as a JSON object. It takes every write of those resources.
+Takes a dict of root, policy, routes, resources (a list of names such as rayclusters.ray.io) and scope.
+Gives the only entry of a custom scope, as a JSON object. It takes every write of those resources. It fails
+open, because no match condition can find the pod specs in every custom resource.
 */}}
 {{- define "devicegate.customEntry" -}}
+  {{- /* A namespace selector matches every cluster-scoped object, so only one of the scopes may take those. */}}
+  {{- $clusterMode := include "devicegate.modeUnder" (dict "root" .root "policy" .policy "label" "") }}
+  {{- $resourceScope := ternary "*" "Namespaced" (eq .scope.enforcing (eq $clusterMode "enforce")) }}
   {{- $rules := list }}
   {{- range $name := .resources }}
     {{- $resource := include "devicegate.customResource" $name | fromJson }}
@@ -47,13 +53,14 @@ the only entry of the custom scope, as a JSON object. It takes every write of th
       "apiVersions" (list "*")
       "operations" (list "CREATE" "UPDATE")
       "resources" (list $resource.plural)
-      "scope" "*"
+      "scope" $resourceScope
     }}
     {{- $rules = append $rules $rule }}
   {{- end }}
   {{- $entry := dict
     "scope" .scope.name
     "role" "open"
+    "onlyWarns" (not .scope.enforcing)
     "requirements" .scope.requirements
     "rules" $rules
     "conditions" (include "devicegate.userNotExempt" . | fromJsonArray)

@@ -1,35 +1,43 @@
 {{/*
 Divides requests into scopes. webhooks.yaml explains the whole. A scope is a dict of:
-  name           pinned, enforced, observed, cluster or custom
+  name           the start of the names of its entries
   requirements   the requirements of its namespace selector
   enforcing      whether an enforced rule can deny or patch there; if not, the whole scope fails open
   pinned         whether a device path is pinned there, by a label or by the policy
 
-Each template for one scope takes a dict of root and policy. It gives the scope as a JSON object, which
-is empty if the scope can hold no request.
+Each template for one scope gives it as a JSON object, which is empty if the scope can hold no request.
 */}}
 
 {{/* Takes a dict of root and policy. Gives the scopes of the validating configuration, as a JSON list. */}}
 {{- define "devicegate.validatingScopes" -}}
   {{- $scopes := list }}
-  {{- with $pinned := include "devicegate.pinnedScope" . | fromJson }}
-    {{- $scopes = append $scopes $pinned }}
+  {{- $pathLabel := merge (dict "label" "devicegate.io/device-path") . }}
+  {{- with $pinned := include "devicegate.enforcingScope" (merge (dict "name" "pinned") .) | fromJson }}
+    {{- $isPinned := include "devicegate.labelRequirement" (merge (dict "operator" "In") $pathLabel) | fromJson }}
+    {{- $_ := set $pinned "requirements" (append $pinned.requirements $isPinned) }}
+    {{- $scopes = append $scopes (set $pinned "pinned" true) }}
   {{- end }}
-  {{- with $enforced := include "devicegate.enforcedScope" . | fromJson }}
-    {{- $notPinned := include "devicegate.pathLabel" "NotIn" | fromJson }}
-    {{- $_ := set $enforced "requirements" (append $enforced.requirements $notPinned) }}
-    {{- $scopes = append $scopes $enforced }}
+  {{- with $enforced := include "devicegate.enforcingScope" (merge (dict "name" "enforced") .) | fromJson }}
+    {{- $notPinned := include "devicegate.labelRequirement" (merge (dict "operator" "NotIn") $pathLabel) | fromJson }}
+    {{- $scopes = append $scopes (set $enforced "requirements" (append $enforced.requirements $notPinned)) }}
   {{- end }}
-  {{- with $observed := include "devicegate.observedScope" . | fromJson }}
+  {{- with $observed := include "devicegate.observingScope" (merge (dict "name" "observed") .) | fromJson }}
     {{- $scopes = append $scopes $observed }}
   {{- end }}
   {{- with $cluster := include "devicegate.clusterScope" . | fromJson }}
     {{- $scopes = append $scopes $cluster }}
   {{- end }}
-  {{- if .root.Values.webhook.customResources }}
-    {{- with $custom := include "devicegate.customScope" . | fromJson }}
-      {{- $scopes = append $scopes $custom }}
+
+  {{- $policyLabel := merge (dict "label" "devicegate.io/selinux-change-policy" "operator" "In") . }}
+  {{- range $scope := include "devicegate.splitByMode" (merge (dict "name" "selinux") .) | fromJsonArray }}
+    {{- if not (include "devicegate.labelDefault" $policyLabel) }}
+      {{- $isRequired := include "devicegate.labelRequirement" $policyLabel | fromJson }}
+      {{- $_ := set $scope "requirements" (append $scope.requirements $isRequired) }}
     {{- end }}
+    {{- $scopes = append $scopes $scope }}
+  {{- end }}
+  {{- if .root.Values.webhook.customResources }}
+    {{- $scopes = concat $scopes (include "devicegate.splitByMode" (merge (dict "name" "custom") .) | fromJsonArray) }}
   {{- end }}
   {{- toJson $scopes }}
 {{- end }}
@@ -39,44 +47,39 @@ Takes a dict of root and policy. Gives the scopes of the mutating configuration,
 depends on a pinned device path, so the enforced scope holds the pinned namespaces too.
 */}}
 {{- define "devicegate.mutatingScopes" -}}
-  {{- $scopes := list }}
-  {{- with $enforced := include "devicegate.enforcedScope" . | fromJson }}
-    {{- $scopes = append $scopes $enforced }}
-  {{- end }}
-  {{- with $observed := include "devicegate.observedScope" . | fromJson }}
-    {{- $scopes = append $scopes $observed }}
-  {{- end }}
-  {{- toJson $scopes }}
+  {{- $enforced := include "devicegate.enforcingScope" (merge (dict "name" "enforced") .) | fromJson }}
+  {{- $observed := include "devicegate.observingScope" (merge (dict "name" "observed") .) | fromJson }}
+  {{- list $enforced $observed | compact | toJson }}
 {{- end }}
 
-{{/* Takes a dict of root and policy. Gives the scope of the namespaces in enforce mode that a label pins. */}}
-{{- define "devicegate.pinnedScope" -}}
+{{/*
+Takes a dict of root, policy and name. Gives a JSON list of scopes that between them hold every namespace
+that is judged. If there is only one, it has the plain name, so that its entry keeps its CA when a dry run ends.
+*/}}
+{{- define "devicegate.splitByMode" -}}
+  {{- $enforcing := include "devicegate.enforcingScope" . | fromJson }}
+  {{- $observedName := ternary .name (printf "%s-observed" .name) (empty $enforcing) }}
+  {{- $observing := include "devicegate.observingScope" (merge (dict "name" $observedName) .) | fromJson }}
+  {{- list $enforcing $observing | compact | toJson }}
+{{- end }}
+
+{{/* Takes a dict of root, policy and name. Gives a scope of the namespaces in enforce mode. */}}
+{{- define "devicegate.enforcingScope" -}}
   {{- $scope := dict }}
   {{- $arguments := dict "root" .root "policy" .policy "modes" (list "enforce") }}
   {{- with $requirements := include "devicegate.requirementsForModes" $arguments | fromJsonArray }}
-    {{- $requirements = append $requirements (include "devicegate.pathLabel" "In" | fromJson) }}
-    {{- $scope = dict "name" "pinned" "requirements" $requirements "enforcing" true "pinned" true }}
+    {{- $path := include "devicegate.labelDefault" (merge (dict "label" "devicegate.io/device-path") $) }}
+    {{- $scope = dict "name" $.name "requirements" $requirements "enforcing" true "pinned" (ne $path "") }}
   {{- end }}
   {{- toJson $scope }}
 {{- end }}
 
-{{/* Takes a dict of root and policy. Gives the scope of the namespaces in enforce mode. */}}
-{{- define "devicegate.enforcedScope" -}}
-  {{- $scope := dict }}
-  {{- $arguments := dict "root" .root "policy" .policy "modes" (list "enforce") }}
-  {{- with $requirements := include "devicegate.requirementsForModes" $arguments | fromJsonArray }}
-    {{- $pinned := eq (include "devicegate.isPinnedEverywhere" $) "true" }}
-    {{- $scope = dict "name" "enforced" "requirements" $requirements "enforcing" true "pinned" $pinned }}
-  {{- end }}
-  {{- toJson $scope }}
-{{- end }}
-
-{{/* Takes a dict of root and policy. Gives the scope of the namespaces in warn or audit mode. */}}
-{{- define "devicegate.observedScope" -}}
+{{/* Takes a dict of root, policy and name. Gives a scope of the namespaces in warn or audit mode. */}}
+{{- define "devicegate.observingScope" -}}
   {{- $scope := dict }}
   {{- $arguments := dict "root" .root "policy" .policy "modes" (list "warn" "audit") }}
   {{- with $requirements := include "devicegate.requirementsForModes" $arguments | fromJsonArray }}
-    {{- $scope = dict "name" "observed" "requirements" $requirements "enforcing" false "pinned" false }}
+    {{- $scope = dict "name" $.name "requirements" $requirements "enforcing" false "pinned" false }}
   {{- end }}
   {{- toJson $scope }}
 {{- end }}
@@ -90,20 +93,6 @@ namespace without a label.
   {{- $mode := include "devicegate.modeUnder" (dict "root" .root "policy" .policy "label" "") }}
   {{- if ne $mode "disabled" }}
     {{- $scope = dict "name" "cluster" "requirements" list "enforcing" (eq $mode "enforce") "pinned" false }}
-  {{- end }}
-  {{- toJson $scope }}
-{{- end }}
-
-{{/*
-Takes a dict of root and policy. Gives the scope of the custom resources. No match condition can find
-the pod specs in every custom resource, so this scope never fails closed. The Pods that an operator makes
-from such a resource still do.
-*/}}
-{{- define "devicegate.customScope" -}}
-  {{- $scope := dict }}
-  {{- $arguments := dict "root" .root "policy" .policy "modes" (list "enforce" "warn" "audit") }}
-  {{- with $requirements := include "devicegate.requirementsForModes" $arguments | fromJsonArray }}
-    {{- $scope = dict "name" "custom" "requirements" $requirements "enforcing" false "pinned" false }}
   {{- end }}
   {{- toJson $scope }}
 {{- end }}
@@ -123,19 +112,20 @@ namespaces that have one of those modes and are not exempt. The list is empty if
 {{- end }}
 
 {{/*
-Takes an operator. Gives, as a JSON object, the requirement that selects the namespaces whose label pins
-a device path (In), or all the others (NotIn).
+Takes a dict of root, label and operator. Gives, as a JSON object, the requirement that selects the
+namespaces that have that label with a valid value (In), or all the others (NotIn).
 */}}
-{{- define "devicegate.pathLabel" -}}
-  {{- dict "key" "devicegate.io/device-path" "operator" . "values" (list "extended" "claim") | toJson }}
+{{- define "devicegate.labelRequirement" -}}
+  {{- $option := get (.root.Files.Get "files/generated.json" | fromJson).labelOptions .label }}
+  {{- dict "key" .label "operator" .operator "values" $option.values | toJson }}
 {{- end }}
 
 {{/*
-Takes a dict of root and policy. Gives "true" if the policy pins a device path even in namespaces without
-the label, and otherwise "false".
+Takes a dict of root, policy and label. Gives the value that the policy sets for the namespaces without that
+label, or no text.
 */}}
-{{- define "devicegate.isPinnedEverywhere" -}}
-  {{- $pin := (.root.Files.Get "files/generated.json" | fromJson).pinOption }}
-  {{- $settings := dig "rules" $pin.rule dict .policy | default dict }}
-  {{- not (empty (get $settings $pin.option)) }}
+{{- define "devicegate.labelDefault" -}}
+  {{- $option := get (.root.Files.Get "files/generated.json" | fromJson).labelOptions .label }}
+  {{- $settings := dig "rules" $option.rule dict .policy | default dict }}
+  {{- get $settings $option.option | default "" }}
 {{- end }}

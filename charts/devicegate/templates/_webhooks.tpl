@@ -4,14 +4,16 @@
 {{- define "devicegate.validatingEntries" -}}
   {{- $entries := list }}
   {{- range $scope := include "devicegate.validatingScopes" . | fromJsonArray }}
-    {{- $arguments := dict "policy" $.policy "routes" $.routes "scope" $scope }}
-    {{- if eq $scope.name "custom" }}
+    {{- $arguments := dict "root" $.root "policy" $.policy "routes" $.routes "scope" $scope }}
+    {{- if has $scope.name (list "custom" "custom-observed") }}
       {{- $_ := set $arguments "resources" $.root.Values.webhook.customResources }}
       {{- $entries = append $entries (include "devicegate.customEntry" $arguments | fromJson) }}
     {{- else }}
       {{- $route := $.routes.validate }}
       {{- if eq $scope.name "cluster" }}
         {{- $route = $.routes.validateCluster }}
+      {{- else if has $scope.name (list "selinux" "selinux-observed") }}
+        {{- $route = $.routes.validateSelinux }}
       {{- end }}
       {{- $_ := set $arguments "route" $route }}
       {{- $entries = concat $entries (include "devicegate.scopeEntries" $arguments | fromJsonArray) }}
@@ -34,12 +36,13 @@
 {{/* Takes a dict of root, phase (validate or mutate) and entry. Gives an item of `webhooks`, as YAML. */}}
 {{- define "devicegate.webhook" -}}
 {{- $values := .root.Values }}
+{{- $path := printf "/%s%s" .phase (ternary "/warn" "" (.entry.onlyWarns | default false)) }}
 {{- $suffix := ternary "open" "closed" (eq .entry.role "open") }}
 {{- $failurePolicy := ternary ($values.webhook.failurePolicy | default "Fail") "Ignore" (eq .entry.role "closed") -}}
 - name: {{ .entry.scope }}-{{ $suffix }}.{{ .phase }}.devicegate.io
   admissionReviewVersions: [v1]
   clientConfig:
-    service: {name: devicegate, namespace: {{ .root.Release.Namespace | quote }}, port: {{ $values.port }}, path: /{{ .phase }}}
+    service: {name: devicegate, namespace: {{ .root.Release.Namespace | quote }}, port: {{ $values.port }}, path: {{ $path }}}
     {{- if eq $values.certificates.source "secret" }}
     caBundle: {{ required "certificates.caBundle is needed with source: secret" $values.certificates.caBundle | b64enc }}
     {{- end }}

@@ -5,18 +5,22 @@ Each item of a configuration's `webhooks` is called an entry here, since all of 
 server. There are several so that as little as possible depends on that server being up.
 
 Scopes
-  Requests are divided into scopes, and no request is in two scopes of one phase.
+  Requests are divided into scopes, and no request is sent from two scopes of one phase.
     pinned     namespaces in enforce mode whose label pins a device path (validate only)
     enforced   the other namespaces in enforce mode
     observed   namespaces in warn or audit mode
     cluster    cluster-scoped objects (validate only)
+    selinux    further workloads with a volume, where a change policy is required (validate only)
     custom     the resources in webhook.customResources (validate only)
+  If any namespace can be in enforce mode, the last two leave the others to selinux-observed and
+  custom-observed.
 
 Closed and open entries
   Match conditions send each request that is worth a call to exactly one entry of its scope. If an
   enforced rule could deny or patch the request, it goes to SCOPE-closed, which has webhook.failurePolicy.
   Otherwise it goes to SCOPE-open, whose failure is ignored. A scope in which nothing is enforced has
-  only the open entry.
+  only the open entry. Its path ends in /warn, so that the server denies and patches nothing there, even
+  if its own view of the namespace's label is stale.
 
 Placeholders
   Calls through a new entry fail until a CA is injected into it. So where a closed entry is not needed

@@ -1279,11 +1279,14 @@ spec:
           request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
           dyn(object).spec.template).spec
         ].all(pod,
+          request.kind.kind != 'Pod' &&
+          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0) ||
+          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0) &&
           (pod.?securityContext.?seLinuxOptions.hasValue() ||
            (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
-             c.?securityContext.?seLinuxOptions.hasValue())) &&
-          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
-           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0))
+             c.?securityContext.?seLinuxOptions.hasValue())))
   matchConstraints:
     matchPolicy: Exact
     namespaceSelector:
@@ -1347,18 +1350,26 @@ spec:
         variables.pods.transformList(i, pod,
           variables.claimedVolumes[i] +
           pod.?volumes.orValue([]).filter(v, has(v.ephemeral)).map(v, string(v.name)))
-    - name: labelledContainers
+    - name: containersWithOptions
       expression: |-
         variables.pods.transformList(i, pod,
-          (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).map(c,
-            [c.?securityContext.?seLinuxOptions.orValue(pod.?securityContext.?seLinuxOptions.orValue({}))].map(options,
-              [string(options.?user.orValue('')), string(options.?level.orValue(''))]
-            ).map(label, {
-              'name': dyn(c.name),
-              'label': dyn(label == ['', ''] ? '' : (label[0] == '' ? 'system_u' : label[0]) + ' ' + label[1]),
+          (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).filter(c,
+            (c.?securityContext.?seLinuxOptions.hasValue() || pod.?securityContext.?seLinuxOptions.hasValue()) &&
+            pod.?os.?name.orValue('') != 'windows'
+          ).map(c,
+            [c.?securityContext.?seLinuxOptions.orValue(pod.?securityContext.?seLinuxOptions.orValue({}))].map(options, {
+              'label': dyn(!has(options.user) && !has(options.level) ? '' :
+                string(options.?user.orValue('system_u')) + ' ' + string(options.?level.orValue(''))),
+              'isExplicit': dyn(has(options.user) || has(options.level)),
+              'isRandom': dyn(size(options) > 0 && !has(options.level)),
               'volumes': dyn(c.?volumeMounts.orValue([]).map(mount, mount.name))
-            })[0]
-          ).filter(c, c.label != '' && pod.?os.?name.orValue('') != 'windows'))
+            })[0]))
+    - name: changePolicy
+      expression: |-
+        variables.pods.transformList(i, pod,
+          string(pod.?securityContext.?seLinuxChangePolicy.orValue(
+            request.kind.kind != 'Pod' && variables.namespaceLabels[?'storage.openshift.io/selinux-change-policy'].orValue('') in ['Recursive', 'MountOption']
+              ? variables.namespaceLabels['storage.openshift.io/selinux-change-policy'] : '')))
     - name: required
       expression: |-
         variables.namespaceLabels[?'devicegate.io/selinux-change-policy'].orValue('') in ['Recursive', 'MountOption']
@@ -1367,8 +1378,15 @@ spec:
       expression: |-
         variables.pods.transformList(i, pod,
           variables.required != '' &&
-          pod.?securityContext.?seLinuxChangePolicy.orValue('MountOption') != variables.required &&
-          variables.labelledContainers[i].exists(c, c.volumes.exists(volume, volume in variables.persistentVolumes[i]))
+          (variables.changePolicy[i] == '' ? 'MountOption' : variables.changePolicy[i]) != variables.required &&
+          (variables.containersWithOptions[i].exists(c,
+            (c.isExplicit) && c.volumes.exists(volume, volume in variables.persistentVolumes[i])) ||
+          request.kind.kind != 'Pod' && pod.?os.?name.orValue('') != 'windows' &&
+          dyn(namespaceObject).metadata.?annotations[?'openshift.io/sa.scc.mcs'].orValue('') != '' &&
+          size(variables.containersWithOptions[i]) == 0 &&
+          !(pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c, c.?securityContext.?privileged.orValue(false)) &&
+          (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
+            c.?volumeMounts.orValue([]).exists(mount, mount.name in variables.persistentVolumes[i])))
             ? [variables.podPath + '.securityContext.seLinuxChangePolicy: a pod with an SELinux label and a ' +
                'persistent volume needs ' + variables.required + ' here; ' +
                (variables.required == 'Recursive' ? 'set it on' : 'remove the field from') +
@@ -1442,6 +1460,177 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
+  name: devicegate-selinux-change-policy-warnings.static.k8s.io
+  labels:
+    app.kubernetes.io/name: devicegate
+spec:
+  failurePolicy: Fail
+  matchConditions:
+    - name: not-being-deleted
+      expression: |-
+        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp))
+    - name: not-made-by-a-controller
+      expression: |-
+        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
+          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
+          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
+          request.userInfo.?username.orValue('').startsWith('system:node:')))
+    - name: concerns-this-rule
+      expression: |-
+        [
+          (request.kind.kind == 'Pod' ? dyn(object) :
+          request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
+          dyn(object).spec.template).spec
+        ].all(pod,
+          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0) &&
+          (pod.?securityContext.?seLinuxOptions.hasValue() ||
+           (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
+             c.?securityContext.?seLinuxOptions.hasValue())))
+  matchConstraints:
+    matchPolicy: Exact
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: [kube-system]
+    objectSelector: {}
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [CREATE]
+        resources: [pods]
+        scope: Namespaced
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        operations: [CREATE, UPDATE]
+        resources: [deployments, replicasets, statefulsets, daemonsets]
+        scope: Namespaced
+      - apiGroups: [batch]
+        apiVersions: [v1]
+        operations: [CREATE, UPDATE]
+        resources: [cronjobs, jobs]
+        scope: Namespaced
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [CREATE, UPDATE]
+        resources: [replicationcontrollers]
+        scope: Namespaced
+  variables:
+    - name: namespaceLabels
+      expression: |-
+        dyn(namespaceObject) == null ? {} : dyn(namespaceObject).metadata.?labels.orValue({})
+    - name: objects
+      expression: "[dyn(object)]"
+    - name: pods
+      expression: |-
+        variables.objects.map(o, (
+          request.kind.kind == 'Pod' ? o :
+          request.kind.kind == 'CronJob' ? o.spec.jobTemplate.spec.template :
+          o.spec.template
+        ).spec)
+    - name: podPath
+      expression: |-
+        request.kind.kind == 'Pod' ? 'spec' :
+        request.kind.kind == 'CronJob' ? 'spec.jobTemplate.spec.template.spec' :
+        'spec.template.spec'
+    - name: claimedVolumes
+      expression: |-
+        variables.pods.transformList(i, pod,
+          pod.?volumes.orValue([]).filter(v, has(v.persistentVolumeClaim)).map(v, string(v.name)) +
+          (request.kind.kind == 'StatefulSet' ? variables.objects[i].spec.?volumeClaimTemplates.orValue([]) : [])
+            .map(claim, string(claim.?metadata.?name.orValue(''))))
+    - name: persistentVolumes
+      expression: |-
+        variables.pods.transformList(i, pod,
+          variables.claimedVolumes[i] +
+          pod.?volumes.orValue([]).filter(v, has(v.ephemeral)).map(v, string(v.name)))
+    - name: containersWithOptions
+      expression: |-
+        variables.pods.transformList(i, pod,
+          (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).filter(c,
+            (c.?securityContext.?seLinuxOptions.hasValue() || pod.?securityContext.?seLinuxOptions.hasValue()) &&
+            pod.?os.?name.orValue('') != 'windows'
+          ).map(c,
+            [c.?securityContext.?seLinuxOptions.orValue(pod.?securityContext.?seLinuxOptions.orValue({}))].map(options, {
+              'label': dyn(!has(options.user) && !has(options.level) ? '' :
+                string(options.?user.orValue('system_u')) + ' ' + string(options.?level.orValue(''))),
+              'isExplicit': dyn(has(options.user) || has(options.level)),
+              'isRandom': dyn(size(options) > 0 && !has(options.level)),
+              'volumes': dyn(c.?volumeMounts.orValue([]).map(mount, mount.name))
+            })[0]))
+    - name: changePolicy
+      expression: |-
+        variables.pods.transformList(i, pod,
+          string(pod.?securityContext.?seLinuxChangePolicy.orValue(
+            request.kind.kind != 'Pod' && variables.namespaceLabels[?'storage.openshift.io/selinux-change-policy'].orValue('') in ['Recursive', 'MountOption']
+              ? variables.namespaceLabels['storage.openshift.io/selinux-change-policy'] : '')))
+    - name: required
+      expression: |-
+        variables.namespaceLabels[?'devicegate.io/selinux-change-policy'].orValue('') in ['Recursive', 'MountOption']
+          ? string(variables.namespaceLabels['devicegate.io/selinux-change-policy']) : ''
+    - name: findings
+      expression: |-
+        variables.pods.transformList(i, pod,
+          variables.required != '' &&
+          (variables.changePolicy[i] == '' ? 'MountOption' : variables.changePolicy[i]) != variables.required &&
+          variables.containersWithOptions[i].exists(c,
+            (c.isExplicit || c.isRandom) && c.volumes.exists(volume, volume in variables.persistentVolumes[i])) &&
+          !variables.containersWithOptions[i].exists(c,
+            (c.isExplicit) && c.volumes.exists(volume, volume in variables.persistentVolumes[i]))
+            ? [variables.podPath + '.securityContext.seLinuxChangePolicy: a pod with an SELinux label and a ' +
+               'persistent volume needs ' + variables.required + ' here; ' +
+               (variables.required == 'Recursive' ? 'set it on' : 'remove the field from') +
+               ' every pod that shares the volume']
+            : [])
+  validations:
+    - expression: |-
+        size(variables.findings[0]) == 0
+      message: |-
+        selinux-change-policy: `seLinuxChangePolicy` is invalid, misplaced, or not the one that is required. See `devicegate explain selinux-change-policy`.
+      messageExpression: |-
+        'selinux-change-policy: ' + string(variables.findings[0][0])
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: devicegate-selinux-change-policy-warnings-warn.static.k8s.io
+  labels:
+    app.kubernetes.io/name: devicegate
+spec:
+  policyName: devicegate-selinux-change-policy-warnings.static.k8s.io
+  matchResources:
+    matchPolicy: Exact
+    namespaceSelector:
+      matchExpressions:
+        - key: devicegate.io/mode
+          operator: NotIn
+          values: [audit, disabled]
+    objectSelector: {}
+  validationActions: [Warn, Audit]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: devicegate-selinux-change-policy-warnings-audit.static.k8s.io
+  labels:
+    app.kubernetes.io/name: devicegate
+spec:
+  policyName: devicegate-selinux-change-policy-warnings.static.k8s.io
+  matchResources:
+    matchPolicy: Exact
+    namespaceSelector:
+      matchExpressions:
+        - key: devicegate.io/mode
+          operator: In
+          values: [audit]
+    objectSelector: {}
+  validationActions: [Audit]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
   name: devicegate-selinux-label-clash.static.k8s.io
   labels:
     app.kubernetes.io/name: devicegate
@@ -1464,11 +1653,11 @@ spec:
           request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
           dyn(object).spec.template).spec
         ].all(pod,
+          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0) &&
           (pod.?securityContext.?seLinuxOptions.hasValue() ||
            (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
-             c.?securityContext.?seLinuxOptions.hasValue())) &&
-          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
-           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0))
+             c.?securityContext.?seLinuxOptions.hasValue())))
   matchConstraints:
     matchPolicy: Exact
     namespaceSelector:
@@ -1532,26 +1721,32 @@ spec:
         variables.pods.transformList(i, pod,
           variables.claimedVolumes[i] +
           pod.?volumes.orValue([]).filter(v, has(v.ephemeral)).map(v, string(v.name)))
+    - name: containersWithOptions
+      expression: |-
+        variables.pods.transformList(i, pod,
+          (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).filter(c,
+            (c.?securityContext.?seLinuxOptions.hasValue() || pod.?securityContext.?seLinuxOptions.hasValue()) &&
+            pod.?os.?name.orValue('') != 'windows'
+          ).map(c,
+            [c.?securityContext.?seLinuxOptions.orValue(pod.?securityContext.?seLinuxOptions.orValue({}))].map(options, {
+              'label': dyn(!has(options.user) && !has(options.level) ? '' :
+                string(options.?user.orValue('system_u')) + ' ' + string(options.?level.orValue(''))),
+              'isExplicit': dyn(has(options.user) || has(options.level)),
+              'isRandom': dyn(size(options) > 0 && !has(options.level)),
+              'volumes': dyn(c.?volumeMounts.orValue([]).map(mount, mount.name))
+            })[0]))
     - name: labelledContainers
       expression: |-
         variables.pods.transformList(i, pod,
-          (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).map(c,
-            [c.?securityContext.?seLinuxOptions.orValue(pod.?securityContext.?seLinuxOptions.orValue({}))].map(options,
-              [string(options.?user.orValue('')), string(options.?level.orValue(''))]
-            ).map(label, {
-              'name': dyn(c.name),
-              'label': dyn(label == ['', ''] ? '' : (label[0] == '' ? 'system_u' : label[0]) + ' ' + label[1]),
-              'volumes': dyn(c.?volumeMounts.orValue([]).map(mount, mount.name))
-            })[0]
-          ).filter(c, c.label != '' && pod.?os.?name.orValue('') != 'windows'))
+          variables.containersWithOptions[i].filter(c, c.isExplicit))
     - name: clashingVolumes
       expression: |-
         variables.pods.transformList(i, pod,
           variables.persistentVolumes[i].transformList(position, volume,
             [
               variables.labelledContainers[i].filter(c, volume in c.volumes).map(c, string(c.label))
-            ].all(labels,
-              labels.exists(label, label != labels[0])) &&
+            ].map(labels,
+              size(labels.transformList(position, label, labels.indexOf(label) == position, label)))[0] > 1 &&
             variables.persistentVolumes[i].indexOf(volume) == position,
             volume))
     - name: violations
@@ -1561,14 +1756,16 @@ spec:
             [
               variables.labelledContainers[i].filter(c, volume in c.volumes).map(c, string(c.label))
             ].map(labels,
-              size(labels.transformList(position, label, labels.indexOf(label) == position, label)) - 1)[0]
+              size(labels.transformList(position, label, labels.indexOf(label) == position, label)))[0] - 1
           ).sum())
     - name: findings
       expression: |-
         variables.pods.transformList(i, pod,
           variables.clashingVolumes[i].map(volume,
             variables.podPath + '.volumes: containers mount volume "' + string(volume) + '" with different SELinux labels; ' +
-            'give both the same seLinuxOptions user and level, or separate volumes; Recursive does not help'))
+            'give both the same seLinuxOptions user and level, or separate volumes; Recursive does not help' +
+            (variables.containersWithOptions[i].exists(c, c.isRandom && volume in c.volumes) ?
+              '. Add a level to seLinuxOptions, or remove them: without one, the kubelet draws a random level for each mount' : '')))
   validations:
     - expression: |-
         size(variables.findings[0]) == 0 ||
@@ -1637,6 +1834,177 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
+  name: devicegate-selinux-label-clash-warnings.static.k8s.io
+  labels:
+    app.kubernetes.io/name: devicegate
+spec:
+  failurePolicy: Fail
+  matchConditions:
+    - name: not-being-deleted
+      expression: |-
+        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp))
+    - name: not-made-by-a-controller
+      expression: |-
+        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
+          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
+          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
+          request.userInfo.?username.orValue('').startsWith('system:node:')))
+    - name: concerns-this-rule
+      expression: |-
+        [
+          (request.kind.kind == 'Pod' ? dyn(object) :
+          request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
+          dyn(object).spec.template).spec
+        ].all(pod,
+          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0) &&
+          (pod.?securityContext.?seLinuxOptions.hasValue() ||
+           (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
+             c.?securityContext.?seLinuxOptions.hasValue())))
+  matchConstraints:
+    matchPolicy: Exact
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: [kube-system]
+    objectSelector: {}
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [CREATE]
+        resources: [pods]
+        scope: Namespaced
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        operations: [CREATE, UPDATE]
+        resources: [deployments, replicasets, statefulsets, daemonsets]
+        scope: Namespaced
+      - apiGroups: [batch]
+        apiVersions: [v1]
+        operations: [CREATE, UPDATE]
+        resources: [cronjobs, jobs]
+        scope: Namespaced
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [CREATE, UPDATE]
+        resources: [replicationcontrollers]
+        scope: Namespaced
+  variables:
+    - name: objects
+      expression: "[dyn(object)]"
+    - name: pods
+      expression: |-
+        variables.objects.map(o, (
+          request.kind.kind == 'Pod' ? o :
+          request.kind.kind == 'CronJob' ? o.spec.jobTemplate.spec.template :
+          o.spec.template
+        ).spec)
+    - name: podPath
+      expression: |-
+        request.kind.kind == 'Pod' ? 'spec' :
+        request.kind.kind == 'CronJob' ? 'spec.jobTemplate.spec.template.spec' :
+        'spec.template.spec'
+    - name: claimedVolumes
+      expression: |-
+        variables.pods.transformList(i, pod,
+          pod.?volumes.orValue([]).filter(v, has(v.persistentVolumeClaim)).map(v, string(v.name)) +
+          (request.kind.kind == 'StatefulSet' ? variables.objects[i].spec.?volumeClaimTemplates.orValue([]) : [])
+            .map(claim, string(claim.?metadata.?name.orValue(''))))
+    - name: persistentVolumes
+      expression: |-
+        variables.pods.transformList(i, pod,
+          variables.claimedVolumes[i] +
+          pod.?volumes.orValue([]).filter(v, has(v.ephemeral)).map(v, string(v.name)))
+    - name: containersWithOptions
+      expression: |-
+        variables.pods.transformList(i, pod,
+          (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).filter(c,
+            (c.?securityContext.?seLinuxOptions.hasValue() || pod.?securityContext.?seLinuxOptions.hasValue()) &&
+            pod.?os.?name.orValue('') != 'windows'
+          ).map(c,
+            [c.?securityContext.?seLinuxOptions.orValue(pod.?securityContext.?seLinuxOptions.orValue({}))].map(options, {
+              'label': dyn(!has(options.user) && !has(options.level) ? '' :
+                string(options.?user.orValue('system_u')) + ' ' + string(options.?level.orValue(''))),
+              'isExplicit': dyn(has(options.user) || has(options.level)),
+              'isRandom': dyn(size(options) > 0 && !has(options.level)),
+              'volumes': dyn(c.?volumeMounts.orValue([]).map(mount, mount.name))
+            })[0]))
+    - name: labelledContainers
+      expression: |-
+        variables.pods.transformList(i, pod,
+          variables.containersWithOptions[i].filter(c, c.isExplicit))
+    - name: clashingVolumes
+      expression: |-
+        variables.pods.transformList(i, pod,
+          variables.persistentVolumes[i].transformList(position, volume,
+            [
+              variables.labelledContainers[i].filter(c, volume in c.volumes).map(c, string(c.label))
+            ].map(labels,
+              size(labels.transformList(position, label, labels.indexOf(label) == position, label)))[0] < 2 &&
+            ([
+              variables.containersWithOptions[i].filter(c, !c.isRandom).filter(c, volume in c.volumes).map(c, string(c.label))
+            ].map(labels,
+              size(labels.transformList(position, label, labels.indexOf(label) == position, label)))[0] +
+             variables.containersWithOptions[i].map(c, c.isRandom ? size(c.volumes.filter(v, v == volume)) : 0).sum()) > 1 &&
+            variables.persistentVolumes[i].indexOf(volume) == position,
+            volume))
+    - name: findings
+      expression: |-
+        variables.pods.transformList(i, pod,
+          variables.clashingVolumes[i].map(volume,
+            variables.podPath + '.volumes: containers mount volume "' + string(volume) + '" with different SELinux labels; ' +
+            'give both the same seLinuxOptions user and level, or separate volumes; Recursive does not help' +
+            (variables.containersWithOptions[i].exists(c, c.isRandom && volume in c.volumes) ?
+              '. Add a level to seLinuxOptions, or remove them: without one, the kubelet draws a random level for each mount' : '')))
+  validations:
+    - expression: |-
+        size(variables.findings[0]) == 0
+      message: |-
+        selinux-label-clash: Two containers of one pod mount one persistent volume with different SELinux labels. See `devicegate explain selinux-label-clash`.
+      messageExpression: |-
+        'selinux-label-clash: ' + string(variables.findings[0][0])
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: devicegate-selinux-label-clash-warnings-warn.static.k8s.io
+  labels:
+    app.kubernetes.io/name: devicegate
+spec:
+  policyName: devicegate-selinux-label-clash-warnings.static.k8s.io
+  matchResources:
+    matchPolicy: Exact
+    namespaceSelector:
+      matchExpressions:
+        - key: devicegate.io/mode
+          operator: NotIn
+          values: [audit, disabled]
+    objectSelector: {}
+  validationActions: [Warn, Audit]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: devicegate-selinux-label-clash-warnings-audit.static.k8s.io
+  labels:
+    app.kubernetes.io/name: devicegate
+spec:
+  policyName: devicegate-selinux-label-clash-warnings.static.k8s.io
+  matchResources:
+    matchPolicy: Exact
+    namespaceSelector:
+      matchExpressions:
+        - key: devicegate.io/mode
+          operator: In
+          values: [audit]
+    objectSelector: {}
+  validationActions: [Audit]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
   name: devicegate-selinux-policy-unset.static.k8s.io
   labels:
     app.kubernetes.io/name: devicegate
@@ -1659,11 +2027,11 @@ spec:
           request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
           dyn(object).spec.template).spec
         ].all(pod,
+          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0) &&
           (pod.?securityContext.?seLinuxOptions.hasValue() ||
            (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
-             c.?securityContext.?seLinuxOptions.hasValue())) &&
-          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
-           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0))
+             c.?securityContext.?seLinuxOptions.hasValue())))
   matchConstraints:
     matchPolicy: Exact
     namespaceSelector:
@@ -1719,18 +2087,30 @@ spec:
           pod.?volumes.orValue([]).filter(v, has(v.persistentVolumeClaim)).map(v, string(v.name)) +
           (request.kind.kind == 'StatefulSet' ? variables.objects[i].spec.?volumeClaimTemplates.orValue([]) : [])
             .map(claim, string(claim.?metadata.?name.orValue(''))))
+    - name: containersWithOptions
+      expression: |-
+        variables.pods.transformList(i, pod,
+          (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).filter(c,
+            (c.?securityContext.?seLinuxOptions.hasValue() || pod.?securityContext.?seLinuxOptions.hasValue()) &&
+            pod.?os.?name.orValue('') != 'windows'
+          ).map(c,
+            [c.?securityContext.?seLinuxOptions.orValue(pod.?securityContext.?seLinuxOptions.orValue({}))].map(options, {
+              'label': dyn(!has(options.user) && !has(options.level) ? '' :
+                string(options.?user.orValue('system_u')) + ' ' + string(options.?level.orValue(''))),
+              'isExplicit': dyn(has(options.user) || has(options.level)),
+              'isRandom': dyn(size(options) > 0 && !has(options.level)),
+              'volumes': dyn(c.?volumeMounts.orValue([]).map(mount, mount.name))
+            })[0]))
     - name: labelledContainers
       expression: |-
         variables.pods.transformList(i, pod,
-          (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).map(c,
-            [c.?securityContext.?seLinuxOptions.orValue(pod.?securityContext.?seLinuxOptions.orValue({}))].map(options,
-              [string(options.?user.orValue('')), string(options.?level.orValue(''))]
-            ).map(label, {
-              'name': dyn(c.name),
-              'label': dyn(label == ['', ''] ? '' : (label[0] == '' ? 'system_u' : label[0]) + ' ' + label[1]),
-              'volumes': dyn(c.?volumeMounts.orValue([]).map(mount, mount.name))
-            })[0]
-          ).filter(c, c.label != '' && pod.?os.?name.orValue('') != 'windows'))
+          variables.containersWithOptions[i].filter(c, c.isExplicit))
+    - name: changePolicy
+      expression: |-
+        variables.pods.transformList(i, pod,
+          string(pod.?securityContext.?seLinuxChangePolicy.orValue(
+            request.kind.kind != 'Pod' && variables.namespaceLabels[?'storage.openshift.io/selinux-change-policy'].orValue('') in ['Recursive', 'MountOption']
+              ? variables.namespaceLabels['storage.openshift.io/selinux-change-policy'] : '')))
     - name: required
       expression: |-
         variables.namespaceLabels[?'devicegate.io/selinux-change-policy'].orValue('') in ['Recursive', 'MountOption']
@@ -1739,7 +2119,7 @@ spec:
       expression: |-
         variables.pods.transformList(i, pod,
           variables.claimedVolumes[i].filter(volume,
-            variables.required == '' && !pod.?securityContext.?seLinuxChangePolicy.hasValue() &&
+            variables.required == '' && variables.changePolicy[i] == '' &&
             variables.labelledContainers[i].exists(c, volume in c.volumes)
           ).transformList(position, volume, position == 0,
             variables.podPath + '.securityContext.seLinuxChangePolicy: unset, so 1.37 may mount volume "' +
@@ -1749,7 +2129,7 @@ spec:
     - expression: |-
         size(variables.findings[0]) == 0
       message: |-
-        selinux-policy-unset: A pod with an SELinux label mounts a PersistentVolumeClaim and sets no `seLinuxChangePolicy`. See `devicegate explain selinux-policy-unset`.
+        selinux-policy-unset: A pod with an SELinux user or level mounts a PersistentVolumeClaim and sets no `seLinuxChangePolicy`. See `devicegate explain selinux-policy-unset`.
       messageExpression: |-
         'selinux-policy-unset: ' + string(variables.findings[0][0])
       reason: Forbidden

@@ -9,19 +9,18 @@ use std::ops::Range;
 use internment::ArcIntern;
 use jiff::Timestamp;
 
-use super::volume::VolumeClaimName;
 use crate::facts::fact::Fact;
 use crate::facts::index::{IndexEntry, SEPARATOR};
 use crate::facts::known::KnownFacts;
 use crate::field::FieldPath;
 use crate::fit::{Holder, PluginUse};
 use crate::object::{
-    Object, PODS, Pod, PodState, Resource, ResourceCounts, Unreadable, VolumeSource,
+    ClaimLabel, Object, PODS, Pod, PodState, Resource, ResourceCounts, Unreadable,
 };
 
-/// The keys are a namespace and a PersistentVolumeClaim. A value is a mount's label, the workload
+/// The keys are a namespace and a PersistentVolumeClaim. A value is the key of a label, the workload
 /// and the pod. In that order, one step can pass over all pods with one label, or of one workload.
-const BY_VOLUME_CLAIM: &str = "volume claim";
+pub const BY_VOLUME_CLAIM: &str = "volume claim";
 /// This index has the pods that wait for the scheduler, by namespace and ResourceClaim.
 const WAITING_BY_CLAIM: &str = "waiting for claim";
 /// This index has the pods with a device, by namespace and workload.
@@ -67,8 +66,7 @@ struct HeldResource {
 /// A PersistentVolumeClaim that a pod mounts.
 pub struct ClaimMount {
     pub claim: Box<str>,
-    /// The label from [`mount_labels`].
-    label: Box<str>,
+    pub label: ClaimLabel,
 }
 
 impl Fact for PodFact {
@@ -83,11 +81,15 @@ impl Fact for PodFact {
     }
 
     fn read(object: &Object) -> Result<Option<Self>, Unreadable> {
-        let labels = object.pods.iter().flat_map(mount_labels);
+        let is_stored_pod = PODS.serves(&object.gvk) && !object.meta.uid.is_empty();
+        let labels = object
+            .pods
+            .iter()
+            .flat_map(|pod| pod.claim_labels(!is_stored_pod));
         let mounts: Box<[ClaimMount]> = labels
             .map(|(claim, label)| ClaimMount {
                 claim: claim.into(),
-                label: label.into(),
+                label,
             })
             .collect();
         let has_device = object.pods.iter().any(has_device);
@@ -127,7 +129,7 @@ impl Fact for PodFact {
             entries.push(IndexEntry::new(index, namespace, key, value));
         };
         for mount in &self.mounts {
-            let user = [&mount.label, &self.workload, name].join(SEPARATOR);
+            let user = [&mount.label.key(), &*self.workload, name].join(SEPARATOR);
             add(BY_VOLUME_CLAIM, &mount.claim, &user);
         }
         if !self.is_scheduled && !self.is_gated {
@@ -182,34 +184,13 @@ fn has_device(pod: &Pod) -> bool {
     !pod.spec.resource_claims.is_empty() || pod.extended_resources().next().is_some()
 }
 
-fn kind_and_name(object: &Object) -> String {
+pub fn kind_and_name(object: &Object) -> String {
     format!("{}/{}", object.gvk.kind, object.meta.name())
-}
-
-/// For each PersistentVolumeClaim, the label that the kubelet would mount it with if its volume
-/// takes one. That is the label of the first container that mounts it and has one. It is empty if
-/// there is no such container, or if the pod's change policy is `Recursive`.
-pub fn mount_labels(pod: &Pod) -> BTreeMap<&str, String> {
-    let is_recursive = pod.change_policy() == Some("Recursive");
-    let mut labels: BTreeMap<&str, String> = BTreeMap::new();
-    for mount in pod.persistent_mounts() {
-        let VolumeSource::Claim(claim) = mount.source else {
-            continue;
-        };
-        let label = labels.entry(claim).or_default();
-        if let Some(container_label) = mount.label
-            && label.is_empty()
-            && !is_recursive
-        {
-            *label = container_label.to_string();
-        }
-    }
-    labels
 }
 
 /// The workload whose pods these are, as `Kind/name`. A Deployment or a CronJob is recognised by the
 /// name of the ReplicaSet or Job that it made, so that those two kinds need not be watched.
-fn workload_name(object: &Object) -> String {
+pub fn workload_name(object: &Object) -> String {
     let owner = match object.meta.controller() {
         Some(owner) if object.gvk.kind == "Pod" => owner,
         Some(owner) if ["Deployment", "Rollout", "CronJob"].contains(&&*owner.kind) => owner,
@@ -248,17 +229,6 @@ fn is_scheduled_time(suffix: &str, pod: &Object) -> bool {
         Some(created) => (created.as_second() / 60 - minute).abs() < MINUTES_IN_30_DAYS,
         None => true,
     }
-}
-
-/// Another pod or workload that mounts the same disk.
-pub struct OtherPod<'a> {
-    pub namespace: &'a str,
-    /// It is written as `Kind/name`.
-    pub name: &'a str,
-    /// The label of its mount, which may be empty.
-    pub label: &'a str,
-    /// Whether both belong to one workload, as its old and new pods do during a rollout.
-    pub is_same_workload: bool,
 }
 
 impl<'a> KnownFacts<'a> {
@@ -321,58 +291,4 @@ impl<'a> KnownFacts<'a> {
         let names = index.values(namespace, &kind_and_name(workload));
         names.filter_map(with_fact).collect()
     }
-
-    /// Finds another pod on the disk that `object` mounts through `claim`, whose mount has another
-    /// label than `label`. One from another workload is preferred.
-    pub fn pod_with_other_label(
-        self,
-        object: &'a Object,
-        claim: &'a str,
-        label: &str,
-    ) -> Option<OtherPod<'a>> {
-        let own_claim = VolumeClaimName {
-            namespace: &object.meta.namespace,
-            name: claim,
-        };
-        let own_name = kind_and_name(object);
-        let own_workload = workload_name(object);
-        let users = self.index::<PodFact>(BY_VOLUME_CLAIM);
-
-        let mut from_same_workload = None;
-        for claim in self.claims_on_same_disk(own_claim) {
-            // Thousands of pods can share a volume, so the search jumps over those that are alike.
-            let mut start = String::new();
-            while let Some(entry) = users
-                .values_from(claim.namespace, claim.name, &start)
-                .next()
-            {
-                let (other_label, rest) = entry.split_once(SEPARATOR)?;
-                let (workload, name) = rest.split_once(SEPARATOR)?;
-                let other = OtherPod {
-                    namespace: claim.namespace,
-                    name,
-                    label: other_label,
-                    is_same_workload: claim.namespace == own_claim.namespace
-                        && workload == own_workload,
-                };
-                if other_label == label {
-                    start = past_all_with(&[other_label]);
-                } else if !other.is_same_workload {
-                    return Some(other);
-                } else if name == own_name {
-                    start = past_all_with(&[other_label, workload, name]);
-                } else {
-                    from_same_workload = Some(other);
-                    start = past_all_with(&[other_label, workload]);
-                }
-            }
-        }
-        from_same_workload
-    }
-}
-
-/// A value that sorts just after all those of [`BY_VOLUME_CLAIM`] that start with these parts.
-fn past_all_with(parts: &[&str]) -> String {
-    // This is the character that follows the separator.
-    parts.join(SEPARATOR) + "\u{1}"
 }

@@ -114,15 +114,15 @@ pub fn pod_with_gpu(path: DevicePath) -> Value {
     }
 }
 
-/// A pod spec with one container for each SELinux level. They all mount one persistent volume.
-pub fn pod_with_levels(levels: &[&str], change_policy: Option<ChangePolicy>) -> Value {
+/// A pod spec with one container for each SELinux level, or lack of one. They all mount one persistent volume.
+pub fn pod_with_levels(levels: &[Option<&str>], change_policy: Option<ChangePolicy>) -> Value {
     let mut containers = Vec::new();
     for (index, level) in levels.iter().enumerate() {
         containers.push(json!({
             "name": format!("c{index}"),
             "image": NAME,
             "volumeMounts": [{"name": "data", "mountPath": "/data"}],
-            "securityContext": {"seLinuxOptions": {"level": level}},
+            "securityContext": {"seLinuxOptions": level.map(|level| json!({"level": level}))},
         }));
     }
     json!({

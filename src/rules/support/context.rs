@@ -4,7 +4,7 @@ use super::devices::Devices;
 use super::old_claims::OldClaims;
 use crate::facts::KnownFacts;
 use crate::facts::kinds::node::NODES;
-use crate::object::{Node, Object, PODS};
+use crate::object::{Node, Object, PODS, SeLinuxDefaults, SeLinuxLabel};
 use crate::policy::{KubernetesVersion, LabelValue, Policy};
 use crate::request::Request;
 use crate::text::has_placeholder;
@@ -35,6 +35,20 @@ impl<'a> Context<'a> {
         self.policy.kubernetes_version >= KubernetesVersion::V1_37
     }
 
+    /// What OpenShift is yet to fill into the object's pods.
+    pub fn selinux_defaults(&self) -> SeLinuxDefaults<'a> {
+        if !self.awaits_defaults() {
+            return SeLinuxDefaults::default();
+        }
+        self.facts.selinux_defaults(self.namespace())
+    }
+
+    /// Whether a finding that rests on this label may deny. Nothing in a cluster says whether its nodes
+    /// run SELinux, so the label or the policy has to.
+    pub fn may_deny_for(&self, label: SeLinuxLabel) -> bool {
+        label.is_explicit() || self.policy.nodes_run_selinux
+    }
+
     /// Whether a value of a file has a variable in it, and so may turn out equal to any other.
     pub fn is_variable(&self, value: &str) -> bool {
         self.request.surface.is_file() && has_placeholder(value)
@@ -60,7 +74,7 @@ impl<'a> Context<'a> {
 
     /// A Pod gets its defaults before any webhook sees it, and only then. The base of a kustomize
     /// patch may name the resource itself.
-    fn awaits_defaults(&self) -> bool {
+    pub fn awaits_defaults(&self) -> bool {
         let has_reached_a_cluster =
             !self.request.surface.is_file() || !self.object.meta.uid.is_empty();
         let has_them = PODS.serves(&self.object.gvk) && has_reached_a_cluster;

@@ -110,14 +110,3 @@ pub fn may_have_device() -> String {
     let shares = gpu_shares("pod", "dyn(object)");
     format!("{HAS_CLAIM} ||\n{has_resource} ||\nsize({shares}) > 0")
 }
-
-/// Whether `pod` has SELinux options and a persistent volume, mounted or not.
-pub fn has_labelled_volume() -> String {
-    let template = "
-        (pod.?securityContext.?seLinuxOptions.hasValue() ||
-         $containers.exists(c,
-           c.?securityContext.?seLinuxOptions.hasValue())) &&
-        (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
-         request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0)";
-    fill(template, &[("containers", &containers_of("pod"))])
-}

@@ -16,6 +16,7 @@ pub mod plugin_resources;
 pub mod routing;
 mod rule;
 pub mod same_devices;
+pub mod selinux;
 pub mod surge;
 pub mod twin;
 pub mod variables;

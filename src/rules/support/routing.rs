@@ -14,10 +14,22 @@ pub struct Routing {
     /// A request is sent to the webhook if any of these conditions holds. Those of all rules are
     /// combined, and a condition that several rules share is tested once.
     pub worth_a_call: Vec<String>,
+    pub calls: Calls,
     /// The condition under which the rule could deny or patch a request, if it ever can.
     pub fails_closed: Option<String>,
     /// Whether it can do so only in namespaces that are pinned to one device path.
     pub only_where_pinned: bool,
+}
+
+/// When the requests that are worth a call are sent.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Calls {
+    Always,
+    /// Only if the policy enforces the rule.
+    OnceEnforced,
+    /// Only where a namespace's label or the policy requires an SELinux change policy. These requests must
+    /// be for a workload's template, and they fail open.
+    WhereChangePolicyIsRequired,
 }
 
 #[derive(Clone, PartialEq)]
@@ -41,6 +53,7 @@ impl Routing {
         Self {
             requests,
             worth_a_call,
+            calls: Calls::Always,
             fails_closed: None,
             only_where_pinned: false,
         }
@@ -81,16 +94,6 @@ impl Routing {
             fill(is_new_and_has_no_controller, &[]),
         )
     }
-
-    /// For a rule about pods that have an SELinux label and a persistent volume.
-    pub fn of_labelled_volumes() -> Vec<Self> {
-        let condition = expressions::has_labelled_volume();
-        vec![Self::fail_closed(
-            Requests::Workloads,
-            vec![condition.clone()],
-            if_new_or_changed(&condition, &SELINUX_FIELDS),
-        )]
-    }
 }
 
 /// A pod's claims, and those that its containers list, in the form that [`if_new_or_changed`] takes.
@@ -115,13 +118,6 @@ pub const PLACEMENT_FIELDS: [&str; 6] = [
     "$pod.?tolerations.orValue([])",
     "$pod.?schedulerName.orValue('')",
     "$pod.?runtimeClassName.orValue('')",
-];
-
-const SELINUX_FIELDS: [&str; 4] = [
-    "$pod.?securityContext.orValue({})",
-    "$pod.?volumes.orValue([])",
-    "$containers.map(c, c.?securityContext.?seLinuxOptions.orValue({}))",
-    "$containers.map(c, c.?volumeMounts.orValue([]))",
 ];
 
 /// Narrows a condition on `pod` to a CREATE, and to an UPDATE that changes one of `fields`. Those are

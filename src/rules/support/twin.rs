@@ -36,6 +36,9 @@ pub struct Twin {
     pub patch: Option<String>,
     /// For a rule that patches, whether it only warns of some objects when it is enforced.
     pub warns_when_enforced: bool,
+    /// A second twin, for the findings that only warn even where the rule is enforced. It becomes an
+    /// admission policy of its own, because a binding has one action for all that its policy finds.
+    pub warnings: Option<Box<Twin>>,
     /// Whether the mirror leaves it out unless the policy enforces its rule.
     pub only_once_enforced: bool,
     /// What it cannot do of what the policy asks. `export` prints this.
@@ -87,6 +90,7 @@ impl Twin {
             reads_old_object: false,
             patch: None,
             warns_when_enforced: false,
+            warnings: None,
             only_once_enforced: false,
             limit: None,
         }
@@ -102,6 +106,15 @@ impl Twin {
             reads_old_object: true,
             ..Self::new(Targets::Workloads, applies, variables, findings)
         }
+    }
+
+    pub fn with_warnings(mut self, warnings: Self) -> Self {
+        self.warnings = Some(Box::new(Self {
+            excused: None,
+            reads_old_object: false,
+            ..warnings
+        }));
+        self
     }
 
     /// For a rule whose findings can stand for several violations. `counts` is a list with the number

@@ -190,38 +190,6 @@ pub fn kinds_by_words(table: &DeviceTable) -> String {
     lists.join(" +\n")
 }
 
-/// Defines the twin of `Pod::persistent_mounts`. For each pod:
-///
-/// - `claimedVolumes` names the volumes that come from a PersistentVolumeClaim or its template;
-/// - `persistentVolumes` names those and the ephemeral ones;
-/// - `labelledContainers` lists the containers that have an SELinux label, as `{name, label, volumes}`.
-///   `label` is the SELinux user and the level, with a space between them.
-pub fn selinux() -> Vec<Variable> {
-    let claimed_volumes = "
-        pod.?volumes.orValue([]).filter(v, has(v.persistentVolumeClaim)).map(v, string(v.name)) +
-        (request.kind.kind == 'StatefulSet' ? variables.objects[i].spec.?volumeClaimTemplates.orValue([]) : [])
-          .map(claim, string(claim.?metadata.?name.orValue('')))";
-    let persistent_volumes = "
-        variables.claimedVolumes[i] +
-        pod.?volumes.orValue([]).filter(v, has(v.ephemeral)).map(v, string(v.name))";
-    let labelled = "
-        $containers.map(c,
-          [c.?securityContext.?seLinuxOptions.orValue(pod.?securityContext.?seLinuxOptions.orValue({}))].map(options,
-            [string(options.?user.orValue('')), string(options.?level.orValue(''))]
-          ).map(label, {
-            'name': dyn(c.name),
-            'label': dyn(label == ['', ''] ? '' : (label[0] == '' ? 'system_u' : label[0]) + ' ' + label[1]),
-            'volumes': dyn(c.?volumeMounts.orValue([]).map(mount, mount.name))
-          })[0]
-        ).filter(c, c.label != '' && pod.?os.?name.orValue('') != 'windows')";
-    let labelled = fill(labelled, &[("containers", &containers_of("pod"))]);
-    vec![
-        Variable::new("claimedVolumes", per_pod(&fill(claimed_volumes, &[]))),
-        Variable::new("persistentVolumes", per_pod(&fill(persistent_volumes, &[]))),
-        Variable::new("labelledContainers", per_pod(&labelled)),
-    ]
-}
-
 /// Defines the twin of `Context::namespace_setting`: the value of `T`'s label if that is a valid
 /// one, or else the policy's, or else the empty string. It is a plain string, not a list.
 pub fn namespace_setting<T: LabelValue>(name: &'static str, policy: &Policy) -> Variable {

@@ -138,6 +138,12 @@ pub fn webhook_entries(objects: &[Value]) -> BTreeSet<String> {
                 Some(url) => url.parse::<hyper::Uri>().unwrap().path().to_owned(),
                 None => client["service"]["path"].as_str().unwrap().to_owned(),
             };
+            // An earlier release answers 404 to the longer path, which only an open entry can bear.
+            let fails_open = name.contains("-open.") && webhook["failurePolicy"] == "Ignore";
+            let path = path
+                .strip_suffix("/warn")
+                .filter(|_| fails_open)
+                .unwrap_or(&path);
             entries.insert(format!("{name} {path}"));
         }
     }

@@ -1,140 +1,19 @@
-//! A pod's `seLinuxChangePolicy` must be in the right place and have a valid value. A namespace's
-//! label or the policy can also require one value of pods that put an SELinux label on a volume.
+//! Finds `seLinuxChangePolicy` where Kubernetes does not know it, and moves it to its place.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::support::canary::{self, Canary, CanaryContext};
-use super::support::expressions::has_labelled_volume;
-use super::support::routing::Routing;
-use super::support::twin::{MirrorOptions, Twin};
-use super::support::{Check, Context, Findings, Rule, variables};
-use crate::cel::fill;
 use crate::field::{Edit, FieldPath, Step};
 use crate::finding::Fix;
 use crate::object::{CUSTOM_WORKLOADS, Object, Pod, WORKLOADS, visit_mappings};
-use crate::policy::{
-    ChangePolicy, LabelOption, LabelValue, Mode, OptionsType, Policy, RuleOptions,
-};
+use crate::policy::{ChangePolicy, LabelValue};
+use crate::rules::support::Findings;
 
-pub const RULE: Rule = Rule {
-    options: Some(OptionsType::of::<Options>()),
-    routing: Routing::of_labelled_volumes,
-    twin: Some(twin),
-    canary: Some(canary),
-    fix_touches: &[FIELD],
-    ..Rule::new(
-        "selinux-change-policy",
-        Mode::Enforce,
-        include_str!("selinux_change_policy.md"),
-        Check::Pod(check),
-    )
-};
-
-#[derive(Clone, Default, Deserialize, JsonSchema)]
-#[serde(default)]
-struct Options {
-    /// The policy that labelled pods need where no namespace label requires one.
-    require: Option<ChangePolicy>,
-}
-
-impl RuleOptions for Options {
-    const LABEL_OPTION: Option<LabelOption> = Some(LabelOption::of::<ChangePolicy>("require"));
-
-    fn label_default(&self) -> Option<&'static str> {
-        self.require.map(ChangePolicy::name)
-    }
-}
-
-const FIELD: &str = "seLinuxChangePolicy";
-
-fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
-    // An API server refuses or drops a field that it does not know, so only a file can have one.
-    if context.request.surface.is_file() {
-        report_misplaced_fields(pod, context.object, findings);
-    }
-    let policy = match pod.change_policy() {
-        Some(written) => validate(written, pod, context, findings),
-        // The base that a patch applies to may set the field.
-        None if context.object.is_kustomize_patch => None,
-        None => Some(ChangePolicy::MountOption),
-    };
-    if let Some(policy) = policy
-        && let Some(required) = context.namespace_setting()
-        && policy != required
-    {
-        report_wrong_policy(required, pod, findings);
-    }
-}
-
-/// Returns the policy that a pod sets. If Kubernetes would refuse it, this adds a finding instead.
-fn validate(
-    written: &str,
-    pod: &Pod,
-    context: &Context,
-    findings: &mut Findings,
-) -> Option<ChangePolicy> {
-    let path = pod.change_policy_path();
-    if pod.is_windows() {
-        let message = format!("a Windows pod cannot have {FIELD}");
-        findings.add(path, message).hint("remove it");
-        return None;
-    }
-    let Some(policy) = ChangePolicy::from_name(written) else {
-        let fix = match parse_leniently(written) {
-            Some(meant) => Fix::Edits(vec![Edit::Set(path.clone(), meant.name().into())]),
-            None => Fix::None,
-        };
-        findings
-            .add(path, format!("{written:?} is not a value of {FIELD}"))
-            .hint("write Recursive or MountOption, in exactly that case")
-            .fix(fix);
-        return None;
-    };
-    // In a cluster, the API server has accepted the value already, so its gate must be on.
-    let is_file = context.request.surface.is_file();
-    if policy == ChangePolicy::MountOption && is_file && !context.has_selinux_mount_gate() {
-        let version = context.policy.kubernetes_version;
-        let message =
-            format!("Kubernetes {version} refuses MountOption unless its SELinuxMount gate is on");
-        findings
-            .add(path, message)
-            .hint("remove the field, which means the same");
-        return None;
-    }
-    Some(policy)
-}
+pub const FIELD: &str = "seLinuxChangePolicy";
 
 /// Reads a value in any case, and with any white space around it.
-fn parse_leniently(text: &str) -> Option<ChangePolicy> {
+pub fn parse_leniently(text: &str) -> Option<ChangePolicy> {
     let mut policies = ChangePolicy::all().into_iter();
     policies.find(|policy| policy.name().eq_ignore_ascii_case(text.trim()))
-}
-
-/// The policy matters only if a container with an SELinux label mounts a persistent volume.
-fn report_wrong_policy(required: ChangePolicy, pod: &Pod, findings: &mut Findings) {
-    let mounts = pod.persistent_mounts();
-    let Some(labelled_mount) = mounts.iter().find(|mount| mount.label.is_some()) else {
-        return;
-    };
-    let message = format!(
-        "a pod with an SELinux label and a persistent volume needs {} here, and this one has {}",
-        required.name(),
-        pod.change_policy()
-            .unwrap_or("none, which means MountOption")
-    );
-    let hint = match required {
-        ChangePolicy::Recursive => {
-            "set seLinuxChangePolicy: Recursive, on every pod that shares the volume"
-        }
-        ChangePolicy::MountOption => "remove the field, from every pod that shares the volume",
-    };
-    findings
-        .add(pod.change_policy_path(), message)
-        .hint(hint)
-        .caption("policy")
-        .related(labelled_mount.path(), "labelled mount");
 }
 
 /// A key in the object that spells the field's name, in any case and in any place.
@@ -148,7 +27,7 @@ fn is_named_like_the_field(key: &str) -> bool {
     key.eq_ignore_ascii_case(FIELD)
 }
 
-fn report_misplaced_fields(pod: &Pod, object: &Object, findings: &mut Findings) {
+pub fn report_misplaced_fields(pod: &Pod, object: &Object, findings: &mut Findings) {
     let occurrences = find_occurrences(pod, object);
     let Some(first) = occurrences.first() else {
         return;
@@ -318,32 +197,4 @@ fn edits_to_move(from: &FieldPath, policy: ChangePolicy, pod: &Pod, object: &Obj
             remove,
         ],
     }
-}
-
-/// Only the required value has a twin. The API server refuses an invalid value, and the field on a
-/// Windows pod, before any admission policy runs.
-fn twin(policy: &Policy, _: MirrorOptions) -> Twin {
-    let mut variables = variables::selinux();
-    variables.push(variables::namespace_setting::<ChangePolicy>(
-        "required", policy,
-    ));
-    let findings = "
-        variables.required != '' &&
-        pod.?securityContext.?seLinuxChangePolicy.orValue('MountOption') != variables.required &&
-        variables.labelledContainers[i].exists(c, c.volumes.exists(volume, volume in variables.persistentVolumes[i]))
-          ? [variables.podPath + '.securityContext.seLinuxChangePolicy: a pod with an SELinux label and a ' +
-             'persistent volume needs ' + variables.required + ' here; ' +
-             (variables.required == 'Recursive' ? 'set it on' : 'remove the field from') +
-             ' every pod that shares the volume']
-          : []";
-    Twin::of_pods(has_labelled_volume(), variables, fill(findings, &[]))
-}
-
-fn canary(context: &CanaryContext) -> Canary {
-    let wrong_policy = if context.requires_recursive() {
-        None
-    } else {
-        Some(ChangePolicy::Recursive)
-    };
-    Canary::of_pod_spec(canary::pod_with_levels(&["s0:c1,c2"], wrong_policy))
 }

@@ -34,7 +34,8 @@ certificates:
   clientCAConfigMap: ""
 
 replicas: 2
-# A private GKE cluster lets the API server reach only 443 and 10250 on a node.
+# A private GKE cluster lets the API server reach only 443 and 10250 on a node. On EKS Fargate, 10250 is
+# the kubelet's, so choose another there, such as 10260.
 port: 10250
 adminPort: 8080
 # For a control plane that cannot reach pods. It needs another port, since the kubelet has 10250, and a

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
 use super::material::{CA_KEY_FILE, Material};
-use super::tls::ServedCertificate;
+use super::tls::{NotValidYet, ServedCertificate};
 use crate::disk;
 
 pub struct CertificateFolder {
@@ -49,10 +49,13 @@ impl CertificateFolder {
         if self.last_read.as_ref() == Some(&contents) {
             return Ok(false);
         }
-        self.last_read = Some(contents);
-        found
-            .and_then(|material| self.served.set(&material.leaf, &material.leaf_key))
-            .with_context(|| self.error_context())?;
+        let result = found.and_then(|material| self.served.set(&material.leaf, &material.leaf_key));
+        // A certificate whose time has not come is tried again, although no file changes.
+        let is_early = result
+            .as_ref()
+            .is_err_and(|error| error.is::<NotValidYet>());
+        self.last_read = Some(contents).filter(|_| !is_early);
+        result.with_context(|| self.error_context())?;
         Ok(true)
     }
 

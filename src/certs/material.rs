@@ -126,7 +126,8 @@ impl Material {
         now: Timestamp,
         current_ca_is_trusted: bool,
     ) -> bool {
-        if certified_key(&self.leaf, &self.leaf_key, now).is_err() {
+        let is_early = Details::of_first(&self.leaf).is_some_and(|leaf| leaf.not_before > now);
+        if is_early || certified_key(&self.leaf, &self.leaf_key, now).is_err() {
             return true;
         }
         if self.leaf_is_from_current_ca() {
@@ -222,6 +223,18 @@ mod tests {
         };
         let renewed = without_ca.renewed(&names, now, false).unwrap();
         assert!(renewed.leaf_is_from_current_ca());
+    }
+
+    #[test]
+    fn a_leaf_from_a_clock_that_runs_ahead_is_replaced_by_one_that_is_valid_now() {
+        let names = ["a".to_owned()];
+        let now = Timestamp::now();
+        let mut material = Material::default().renewed(&names, now, false).unwrap();
+        let tomorrow = now + SignedDuration::from_hours(24);
+        material.replace_leaf(&names, tomorrow).unwrap();
+        let renewed = material.renewed(&names, now, true).unwrap();
+        assert!(Details::of_first(&renewed.leaf).unwrap().not_before < now);
+        assert!(renewed == renewed.renewed(&names, tomorrow, true).unwrap());
     }
 
     #[test]

@@ -27,12 +27,30 @@ pub struct ServedCertificate {
     current: ArcSwapOption<CertifiedKey>,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("tls.crt is not valid until {0}, and will be served from then on")]
+pub struct NotValidYet(Timestamp);
+
 impl ServedCertificate {
-    /// If the pair is broken, mismatched or expired, this fails and changes nothing.
+    /// If the pair is broken, mismatched or expired, this fails and changes nothing. So it does for one that
+    /// is [`NotValidYet`], unless there is nothing better to serve, since our own clock may be behind.
     pub(super) fn set(&self, chain_pem: &str, key_pem: &str) -> Result<()> {
-        let certified_key = certified_key(chain_pem, key_pem, Timestamp::now())?;
+        let now = Timestamp::now();
+        let certified_key = certified_key(chain_pem, key_pem, now)?;
+        let start = start_of(&certified_key);
+        if start > now && self.is_valid_at(now) {
+            return Err(NotValidYet(start).into());
+        }
         self.current.store(Some(Arc::new(certified_key)));
         Ok(())
+    }
+
+    fn is_valid_at(&self, now: Timestamp) -> bool {
+        let has_started = self
+            .current
+            .load_full()
+            .is_some_and(|current| start_of(&current) <= now);
+        has_started && self.expiry().is_some_and(|expiry| expiry > now)
     }
 
     pub fn expiry(&self) -> Option<Timestamp> {
@@ -40,6 +58,15 @@ impl ServedCertificate {
         let leaf = Details::of(current.cert.first()?)?;
         Some(leaf.not_after)
     }
+}
+
+/// From when on every certificate of the chain is valid.
+fn start_of(certified_key: &CertifiedKey) -> Timestamp {
+    let chain = certified_key.cert.iter().filter_map(Details::of);
+    chain
+        .map(|certificate| certificate.not_before)
+        .max()
+        .unwrap_or(Timestamp::MIN)
 }
 
 impl ResolvesServerCert for ServedCertificate {

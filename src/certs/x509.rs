@@ -11,6 +11,7 @@ use crate::yaml::Source;
 
 /// What we need to know about one certificate.
 pub struct Details {
+    pub not_before: Timestamp,
     pub not_after: Timestamp,
     /// A certificate is due for renewal two thirds into its life.
     pub renew_at: Timestamp,
@@ -27,6 +28,7 @@ impl Details {
         let end = certificate.validity().not_after.timestamp();
         let timestamp = |second| Timestamp::from_second(second).unwrap_or(Timestamp::MAX);
         Some(Self {
+            not_before: Timestamp::from_second(start).unwrap_or(Timestamp::MIN),
             not_after: timestamp(end),
             renew_at: timestamp(end - (end - start) / 3),
             subject: certificate.subject().as_raw().to_vec(),

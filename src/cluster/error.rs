@@ -25,6 +25,8 @@ pub enum ApiError {
         /// The `details.causes` of the Status in the response.
         causes: Vec<StatusCause>,
         retry_after: Option<Duration>,
+        /// Whether the body is a Status. An API server sends one, and a proxy's error page is none.
+        has_status_body: bool,
     },
     /// There was no response, or none that an API server would send.
     #[error("{0}")]
@@ -46,6 +48,7 @@ impl ApiError {
             message: message_in(body).unwrap_or_else(|| quote(status, body)),
             causes: causes_in(body).unwrap_or_default(),
             retry_after,
+            has_status_body: is_status(body),
         }
     }
 
@@ -56,12 +59,25 @@ impl ApiError {
             message,
             causes: Vec::new(),
             retry_after: None,
+            has_status_body: false,
         }
     }
 
     /// Whether the request was refused with this status.
     pub fn is(&self, wanted: StatusCode) -> bool {
         matches!(self, Self::Refused { status, .. } if *status == wanted)
+    }
+
+    /// Whether the API server itself has said that the object does not exist.
+    pub(super) fn is_missing_object(&self) -> bool {
+        matches!(
+            self,
+            Self::Refused {
+                status: StatusCode::NOT_FOUND,
+                has_status_body: true,
+                ..
+            }
+        )
     }
 
     /// Whether the API server asks us to try again later.
@@ -100,6 +116,11 @@ impl From<kube::core::request::Error> for ApiError {
 fn message_in(body: &[u8]) -> Option<String> {
     let json: Value = serde_json::from_slice(body).ok()?;
     Some(json.get("message")?.as_str()?.to_owned())
+}
+
+fn is_status(body: &[u8]) -> bool {
+    let json: Value = serde_json::from_slice(body).unwrap_or_default();
+    json.get("kind").is_some_and(|kind| kind == "Status")
 }
 
 fn causes_in(body: &[u8]) -> Option<Vec<StatusCause>> {

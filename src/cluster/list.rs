@@ -94,7 +94,7 @@ impl Client {
                 result => return result,
             }
         }
-        let message = "the cluster does not serve it".to_owned();
+        let message = "the cluster does not serve it, or a proxy answers 404 for it".to_owned();
         Err(ApiError::refused(StatusCode::NOT_FOUND, message))
     }
 

@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use hyper::StatusCode;
 use tokio::task::JoinSet;
 
 use super::error::ApiError;
@@ -77,7 +76,7 @@ impl View {
             while let Some(Ok((answer, lookup))) = requests.join_next().await {
                 match answer {
                     Ok(Some(fact)) => results.found.learn(fact),
-                    Err(error) if error.is(StatusCode::NOT_FOUND) => {
+                    Err(error) if error.is_missing_object() => {
                         results.not_found.insert(lookup);
                     }
                     Ok(None) | Err(_) => {}

@@ -6,6 +6,7 @@ mod client;
 mod discovery;
 mod error;
 mod installation;
+mod kubeconfig;
 mod list;
 mod lookup;
 mod paths;

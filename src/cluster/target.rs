@@ -3,9 +3,11 @@
 use std::net::IpAddr;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use hyper::Uri;
-use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::config::{Cluster, KubeConfigOptions, Kubeconfig};
+
+use super::kubeconfig;
 
 /// Which cluster to talk to. What is not given follows kubectl's conventions.
 #[derive(Clone, Debug, Default)]
@@ -20,46 +22,99 @@ impl Target {
         kube::Config::incluster().is_ok()
     }
 
+    /// The pod's own account is used only if nothing names another cluster. After a mistake in a
+    /// kubeconfig, it might lead to a cluster that the user never meant.
     pub(super) async fn config(&self) -> Result<kube::Config> {
-        if let Some(path) = &self.kubeconfig {
-            let kubeconfig = Kubeconfig::read_from(path)
-                .with_context(|| format!("cannot use {}", path.display()))?;
-            return self.config_from(kubeconfig).await;
+        let context = self.context.as_deref().filter(|name| !name.is_empty());
+        let files = kubeconfig::files(self.kubeconfig.as_deref())?;
+        if files.is_empty() {
+            let in_cluster = kube::Config::incluster().ok().filter(|_| context.is_none());
+            return in_cluster.context("found no cluster; pass --kubeconfig or set KUBECONFIG");
         }
-        match Kubeconfig::read() {
-            Ok(kubeconfig) => self.config_from(kubeconfig).await,
-            Err(_) if self.context.is_none() && Self::is_inside_a_cluster() => {
-                Ok(kube::Config::incluster()?)
-            }
-            Err(error) => {
-                Err(error).context("found no cluster; pass --kubeconfig or set KUBECONFIG")
-            }
-        }
-    }
-
-    async fn config_from(&self, kubeconfig: Kubeconfig) -> Result<kube::Config> {
-        let options = KubeConfigOptions {
-            context: self.context.clone(),
-            ..KubeConfigOptions::default()
-        };
-        let names_a_proxy = names_a_proxy(&kubeconfig);
-        let mut config = kube::Config::from_custom_kubeconfig(kubeconfig, &options)
-            .await
-            .context("cannot use the kubeconfig")?;
-        // kubectl does not send loopback traffic to the proxy of the environment, and kube would.
-        if !names_a_proxy && is_loopback(&config.cluster_url) {
-            config.proxy_url = None;
-        }
-        Ok(config)
+        let kubeconfig = kubeconfig::read(&files)?;
+        config_from(kubeconfig, context).await.with_context(|| {
+            let names: Vec<String> = files
+                .iter()
+                .map(|file| file.display().to_string())
+                .collect();
+            format!("cannot use the kubeconfig {}", names.join(", "))
+        })
     }
 }
 
-fn names_a_proxy(kubeconfig: &Kubeconfig) -> bool {
-    kubeconfig
-        .clusters
-        .iter()
-        .filter_map(|named| named.cluster.as_ref())
-        .any(|cluster| cluster.proxy_url.is_some())
+async fn config_from(mut kubeconfig: Kubeconfig, context: Option<&str>) -> Result<kube::Config> {
+    let context = context
+        .map(str::to_owned)
+        .or(kubeconfig.current_context.clone());
+    let context = context.context("it has no current-context; choose one with --context")?;
+    let cluster = cluster_of(&mut kubeconfig, &context)?;
+    cluster.server = Some(server_url(cluster)?);
+    let own_proxy = cluster.proxy_url.as_deref().map(proxy_url).transpose()?;
+
+    let options = KubeConfigOptions {
+        context: Some(context),
+        ..KubeConfigOptions::default()
+    };
+    let mut config = kube::Config::from_custom_kubeconfig(kubeconfig, &options).await?;
+    // kubectl uses a cluster's own proxy whatever NO_PROXY says, and never sends loopback traffic to the
+    // proxy of the environment. kube does otherwise in both cases.
+    if own_proxy.is_some() || is_loopback(&config.cluster_url) {
+        config.proxy_url = own_proxy;
+    }
+    Ok(config)
+}
+
+fn cluster_of<'a>(kubeconfig: &'a mut Kubeconfig, context: &str) -> Result<&'a mut Cluster> {
+    let mut contexts = kubeconfig.contexts.iter();
+    let named = contexts.find(|named| named.name == context);
+    let named = named.with_context(|| format!("it has no context {context:?}"))?;
+    let name = named
+        .context
+        .as_ref()
+        .map_or("", |context| &context.cluster);
+    let mut clusters = kubeconfig.clusters.iter_mut();
+    let cluster = clusters
+        .find(|named| named.name == name)
+        .and_then(|named| named.cluster.as_mut());
+    cluster.with_context(|| {
+        format!("context {context:?} names the cluster {name:?}, which it does not have")
+    })
+}
+
+/// For a server without a scheme, kubectl takes https if the cluster has settings for TLS. Otherwise it
+/// takes plain http, which is too rarely meant to be guessed.
+fn server_url(cluster: &Cluster) -> Result<String> {
+    let mut server = cluster
+        .server
+        .clone()
+        .context("its cluster has no server")?;
+    if !server.contains("://") {
+        let has_tls_settings = cluster.certificate_authority.is_some()
+            || cluster.certificate_authority_data.is_some()
+            || cluster.insecure_skip_tls_verify == Some(true);
+        ensure!(
+            has_tls_settings,
+            "the server {server:?} has no scheme; put https:// in front of it"
+        );
+        server.insert_str(0, "https://");
+    }
+    let url: Uri = server
+        .parse()
+        .with_context(|| format!("the server {server:?} is not a URL"))?;
+    match url.scheme_str() {
+        Some("https" | "http") => Ok(server),
+        _ => bail!("the server {server:?} must start with https:// or http://"),
+    }
+}
+
+/// The URL is not quoted in an error, because it can hold a password.
+fn proxy_url(text: &str) -> Result<Uri> {
+    let url: Uri = text.parse().context("its proxy-url is not a URL")?;
+    ensure!(
+        url.scheme().is_some(),
+        "its proxy-url must start with http://, https:// or socks5://"
+    );
+    Ok(url)
 }
 
 fn is_loopback(url: &Uri) -> bool {

@@ -92,6 +92,10 @@ impl View {
         age
     }
 
+    pub(super) fn is_not_served(&self, kind: FactKind) -> bool {
+        self.progress.borrow().states.get(&kind) == Some(&WatchState::NotServed)
+    }
+
     /// Stops readiness from waiting for this kind.
     pub(super) fn mark_synced(&self, kind: FactKind) {
         self.progress.send_modify(|progress| {
@@ -148,7 +152,7 @@ fn log_new_state(kind: FactKind, state: WatchState, cause: &str) {
             resource,
             cause,
             "no permission to list and watch this; namespace labels count for nothing, so the \
-             policy's mode holds in all"
+             policy's mode holds in all, except that a label can still stop denials and patches"
         ),
         WatchState::Forbidden => tracing::warn!(
             resource,

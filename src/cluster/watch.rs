@@ -17,6 +17,7 @@ use tokio::time::{sleep, timeout};
 
 use super::backoff::Backoff;
 use super::client::Client;
+use super::discovery::Presence;
 use super::error::ApiError;
 use super::list::{Listed, Scope};
 use super::paths::collection;
@@ -72,7 +73,7 @@ impl Watcher {
                 Ok(()) if was_healthy => {}
                 Ok(()) => sleep(backoff.next_pause(None)).await,
                 Err(error) => {
-                    self.record_failure(&error);
+                    self.record_failure(&error).await;
                     sleep(backoff.next_pause(error.retry_after())).await;
                 }
             }
@@ -175,26 +176,39 @@ impl Watcher {
         Ok(resource_version_of(json))
     }
 
-    fn record_failure(&self, error: &ApiError) {
-        let state = self.state_after(error);
+    async fn record_failure(&self, error: &ApiError) {
+        let state = self.state_after(error).await;
         self.view.set_state(self.kind, state, &error.to_string());
         if !self.is_worth_staying_unready() {
             self.view.mark_synced(self.kind);
         }
     }
 
-    fn state_after(&self, error: &ApiError) -> WatchState {
-        if error.is(StatusCode::NOT_FOUND) {
+    async fn state_after(&self, error: &ApiError) -> WatchState {
+        let was_listed = self.view.facts().is_complete(self.kind);
+        if error.is(StatusCode::NOT_FOUND) && self.is_not_served(was_listed).await {
             return WatchState::NotServed;
         }
         // An API server that has just started forbids everything until it has read its roles, so
         // the facts of an earlier list are kept.
-        let was_listed = self.view.facts().is_complete(self.kind);
         if error.is(StatusCode::FORBIDDEN) && !was_listed {
             return WatchState::Forbidden;
         }
         WatchState::Stale {
             since: self.last_current,
+        }
+    }
+
+    /// Whether to believe a 404, which a proxy in front of the API server can send for anything.
+    async fn is_not_served(&self, was_listed: bool) -> bool {
+        if self.view.is_not_served(self.kind) {
+            return true;
+        }
+        match self.view.client.presence_of(&self.kind.resource()).await {
+            Presence::Served => false,
+            Presence::NotServed => true,
+            // Without an earlier list, there is no view to lose. Every cluster has namespaces.
+            Presence::Unknown => !was_listed && self.kind != NAMESPACES,
         }
     }
 

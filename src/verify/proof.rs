@@ -2,10 +2,13 @@
 
 use serde::Serialize;
 
-use super::response::{Enforcer, Response};
+use super::response::{Enforcer, Response, has_reached_a_kubelet};
 use crate::finding::Outcome;
 use crate::object::{Gvk, NAMESPACE_LEVEL_ANNOTATION};
 use crate::rules::support::Rule;
+
+const KUBELET_PORT_ADVICE: &str = ". Something else has answered on port 10250. On EKS Fargate that is the \
+    kubelet, which shares the pod's address; set the chart's value `port` to another, such as 10260";
 
 /// The result for one rule. The field names are keys of the JSON output.
 #[derive(Serialize)]
@@ -85,7 +88,10 @@ impl Proof {
                 Self::new(rule, Status::NotServed, detail)
             }
             Response::WebhookUnreachable(error) => {
-                let detail = format!("the webhook cannot be called: {error}");
+                let mut detail = format!("the webhook cannot be called: {error}");
+                if has_reached_a_kubelet(&error) {
+                    detail += KUBELET_PORT_ADVICE;
+                }
                 Self::new(rule, Status::Failed, detail)
             }
             Response::DeniedByAnotherRule(error) => {

@@ -104,6 +104,17 @@ fn read_error(error: ApiError, rule_id: &str) -> Result<Response, ApiError> {
     }
 }
 
+/// Whether a call to the kubelet's port was answered with a certificate for another name. Go checks the name
+/// before the issuer, so a wrong CA gives other words.
+pub fn has_reached_a_kubelet(error: &ApiError) -> bool {
+    let message = error.to_string();
+    let wrong_names = [
+        "x509: certificate is valid for",
+        "x509: certificate is not valid for any names",
+    ];
+    message.contains(":10250/") && wrong_names.iter().any(|words| message.contains(words))
+}
+
 /// The webhook and the mirror both put the rule's id and a colon before each finding.
 fn names_rule(message: &str, rule_id: &str) -> bool {
     message.contains(&format!("{rule_id}: "))

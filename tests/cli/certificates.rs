@@ -1,6 +1,7 @@
 //! Certificates from files.
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
+use time::OffsetDateTime;
 
 use crate::support::http::Client;
 use crate::support::program::Folder;
@@ -24,11 +25,16 @@ fn ca() -> CertifiedIssuer<'static, KeyPair> {
 
 /// A leaf that expires when the year begins.
 fn leaf(ca: &CertifiedIssuer<KeyPair>, year: i32) -> Leaf {
+    leaf_from(ca, rcgen::date_time_ymd(1975, 1, 1), year)
+}
+
+fn leaf_from(ca: &CertifiedIssuer<KeyPair>, start: OffsetDateTime, year: i32) -> Leaf {
     let key = KeyPair::generate().unwrap();
     let mut params = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
     params
         .distinguished_name
         .push(rcgen::DnType::CommonName, "leaf");
+    params.not_before = start;
     params.not_after = rcgen::date_time_ymd(year, 1, 1);
     Leaf {
         certificate: params.signed_by(&key, ca).unwrap().pem(),
@@ -58,7 +64,7 @@ fn year_of_expiry(server: &Server) -> i32 {
     1970 + (seconds / SECONDS_PER_YEAR).round() as i32
 }
 
-/// Takes the server through a good leaf, three bad ones and another good one.
+/// Takes the server through a good leaf, four bad ones and another good one.
 fn rotate(server: &Server, ca: &CertifiedIssuer<KeyPair>) {
     let failures =
         || server.metric(r#"devicegate_reloads_total{source="certificate",result="failure"}"#);
@@ -72,6 +78,11 @@ fn rotate(server: &Server, ca: &CertifiedIssuer<KeyPair>) {
     for (revision, bad, cause) in [
         ("3", mismatched, "not the key of"),
         ("4", leaf(ca, 2001), "expired at"),
+        (
+            "early",
+            leaf_from(ca, rcgen::date_time_ymd(2100, 1, 1), 2103),
+            "not valid until",
+        ),
         ("5", Leaf::default(), "no certificate"),
     ] {
         let before = failures();
@@ -166,4 +177,29 @@ fn can_require_a_client_certificate() {
         &server.logged_at_least(2, "handshake failed")[1],
         "no certificates",
     );
+}
+
+#[test]
+fn serves_a_certificate_that_came_early_once_its_time_has_come() {
+    let folder = Folder::new();
+    let ca = ca();
+    project(&folder, "1", &ca.pem(), &leaf(&ca, 2100));
+    let server = Server::start_in(folder, "");
+    let start = jiff::Timestamp::now().as_second() + 4;
+    let early = leaf_from(
+        &ca,
+        OffsetDateTime::from_unix_timestamp(start).unwrap(),
+        2101,
+    );
+    project(&server.folder, "2", &ca.pem(), &early);
+    wait_until("the second leaf", || {
+        // Each new client makes a handshake, which fails on a certificate that is not valid yet.
+        Client::trusting(&ca.pem())
+            .get(&server.url("/healthz"))
+            .unwrap();
+        year_of_expiry(&server) == 2101
+    });
+    wait_until("the failure to end", || {
+        server.metric("devicegate_reload_failing") == 0.0
+    });
 }

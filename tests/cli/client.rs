@@ -371,3 +371,105 @@ fn a_broken_custom_resource_does_not_keep_it_unready_and_a_failed_lookup_proves_
         !api.calls_to("/unsure").is_empty()
     });
 }
+
+/// What discovery answers in a cluster whose core group has these resources.
+fn discovery(call: &Call, plurals: &[&str]) -> Option<Reply> {
+    let resource = |name| json!({"name": name, "singularName": "", "namespaced": true, "kind": "K", "verbs": []});
+    let answer = match &*call.path {
+        "/apis" => json!({"groups": [{"name": "apps", "versions": []}]}),
+        "/api/v1" => {
+            json!({"groupVersion": "v1", "resources": Vec::from_iter(plurals.iter().map(resource))})
+        }
+        _ => return None,
+    };
+    Some(Reply::Json(answer.to_string()))
+}
+
+/// A cluster that lists its namespaces once, and from then on answers 404 for them.
+fn losing_namespaces(discovered: Option<&'static [&'static str]>) -> MockApi {
+    MockApi::start(move |call, earlier| {
+        if call.path.starts_with(NAMESPACES)
+            && (call.path != NAMESPACES || call.is_watch() || earlier > 0)
+        {
+            return Reply::ErrorPage(404);
+        }
+        let discovery = discovered.and_then(|plurals| discovery(call, plurals));
+        discovery.unwrap_or_else(|| call.answer_from(&[disabled("off")]))
+    })
+}
+
+#[test]
+fn keeps_its_view_after_a_404_unless_discovery_agrees() {
+    let available =
+        |server: &Server| server.gauge(r#"devicegate_facts_available{resource="namespaces"}"#);
+    for discovered in [Some(&["namespaces"][..]), None] {
+        let api = losing_namespaces(discovered);
+        let server = serve(&api);
+        wait_until("the view to age", || {
+            lists(&api, NAMESPACES).len() > 2 && server.metric("devicegate_facts_age_seconds") > 0.0
+        });
+        assert!(is_allowed(&server, "off", mixed()));
+        assert_eq!(available(&server), Some(1.0));
+    }
+
+    let api = losing_namespaces(Some(&["pods"]));
+    let server = serve(&api);
+    wait_until("the view to go", || available(&server) == Some(0.0));
+    assert!(!is_allowed(&server, "off", mixed()));
+}
+
+#[test]
+fn a_404_from_a_proxy_does_not_prove_that_a_template_is_missing() {
+    let api = MockApi::start(|call, _| {
+        if call.path.ends_with("/hidden") {
+            Reply::ErrorPage(404)
+        } else {
+            call.answer_from(&[])
+        }
+    });
+    let server = serve(&api);
+    wait_until("a lookup", || {
+        let response = server.review("/validate", &review(&pod("a", asking(&[], &["hidden"]))));
+        assert_eq!(response["warnings"], Value::Null);
+        api.calls_to("/hidden").len() > 2
+    });
+}
+
+#[test]
+fn an_audit_is_incomplete_if_a_proxy_hides_a_resource_that_discovery_lists() {
+    let api = MockApi::start(|call, _| {
+        if call.path.ends_with("/resourcequotas") {
+            return Reply::ErrorPage(404);
+        }
+        discovery(call, &["resourcequotas"]).unwrap_or_else(|| call.answer_from(&[]))
+    });
+    audit(&api, "").exits(2).says("cannot list resourcequotas");
+}
+
+#[test]
+fn a_path_that_ends_in_warn_stops_denials_and_patches_whatever_the_view_says() {
+    let server = serve(&MockApi::holding(vec![namespace(
+        "default",
+        json!({"devicegate.io/mode": "enforce"}),
+    )]));
+    let surging = review(&workload("Deployment", "a", mixed()));
+    assert_eq!(server.review("/validate", &surging)["allowed"], false);
+    assert!(server.review("/mutate", &surging)["patch"].is_string());
+    for (path, rule) in [
+        ("/validate/warn", "one-device-path"),
+        ("/mutate/warn", "gpu-max-surge"),
+    ] {
+        let response = server.review(path, &surging);
+        assert_eq!(
+            (&response["allowed"], &response["patch"]),
+            (&json!(true), &Value::Null)
+        );
+        assert_contains(&response["warnings"].to_string(), rule);
+    }
+    let unreadable = review(&pod("a", json!({"containers": 7})));
+    assert_eq!(server.review("/validate", &unreadable)["allowed"], false);
+    assert_eq!(
+        server.review("/validate/warn", &unreadable)["allowed"],
+        true
+    );
+}

@@ -12,6 +12,7 @@ use crate::support::control_plane::Cluster;
 use crate::support::kubelet::{Kubelet, add_node};
 use crate::support::objects::*;
 use crate::support::program::{BINARY, Folder, Output};
+use crate::support::relay::join;
 use crate::support::server::Server;
 use crate::support::{
     assert_contains, items, repository, required_text, text, wait_for, wait_until,
@@ -327,18 +328,7 @@ fn balance(address: &str, endpoints: Arc<Mutex<Vec<String>>>) {
             let Ok(server) = TcpStream::connect(&endpoints[turn % endpoints.len()]) else {
                 continue;
             };
-            for (mut from, mut to) in [
-                (client.try_clone().unwrap(), server.try_clone().unwrap()),
-                (server, client),
-            ] {
-                to.set_nodelay(true).unwrap();
-                std::thread::spawn(move || {
-                    drop((
-                        std::io::copy(&mut from, &mut to),
-                        to.shutdown(std::net::Shutdown::Write),
-                    ))
-                });
-            }
+            join(client, server);
         }
     });
 }

@@ -111,15 +111,18 @@ func writePolicy(t *testing.T, keys map[string]any) string {
 // them. Of two with one name, the later one counts.
 func namespacesOf(given []map[string]any) (namespaces []runtime.Object) {
 	labelsByName := map[string]map[string]string{"default": nil, "kube-system": nil, "gpu-operator": nil, "lab": nil}
+	annotationsByName := map[string]map[string]string{}
 	for _, fields := range given {
 		if object := (unstructured.Unstructured{Object: fields}); object.GetKind() == "Namespace" {
 			labelsByName[object.GetName()] = object.GetLabels()
+			annotationsByName[object.GetName()] = object.GetAnnotations()
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(labelsByName)) {
 		labels := map[string]string{corev1.LabelMetadataName: name}
 		maps.Copy(labels, labelsByName[name])
-		namespaces = append(namespaces, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}})
+		metadata := metav1.ObjectMeta{Name: name, Labels: labels, Annotations: annotationsByName[name]}
+		namespaces = append(namespaces, &corev1.Namespace{ObjectMeta: metadata})
 	}
 	return namespaces
 }

@@ -96,7 +96,8 @@ fn etcd_flags(client_url: &str) -> String {
 
 /// Writes the files that the API server's flags name.
 fn write_api_server_files(folder: &Folder, address: &str, token: &str) {
-    let identity = rcgen::generate_simple_self_signed([address.to_owned()]).unwrap();
+    let names = [address, "::1", "kubernetes"].map(str::to_owned);
+    let identity = rcgen::generate_simple_self_signed(names).unwrap();
     folder.write("tls.crt", identity.cert.pem());
     folder.write("tls.key", identity.signing_key.serialize_pem());
     let users = USERS.map(|user| format!("{token}{user},{user},{user},system:masters\n"));
@@ -115,7 +116,7 @@ fn write_api_server_files(folder: &Folder, address: &str, token: &str) {
 #[derive(Clone)]
 pub struct Api {
     client: Client,
-    url: String,
+    pub url: String,
     token: String,
 }
 

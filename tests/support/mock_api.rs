@@ -36,6 +36,8 @@ pub enum Reply {
     Json(String),
     /// A failure with this code, and perhaps with Retry-After in seconds.
     Status(u16, Option<u32>),
+    /// A failure with this code, as a proxy words it.
+    ErrorPage(u16),
     /// A watch that sends these and then stays silent.
     Events(Vec<Value>),
 }
@@ -241,6 +243,7 @@ fn write_reply(mut stream: &TcpStream, reply: Reply) -> std::io::Result<()> {
             let body = json!({"kind": "Status", "code": code, "message": message}).to_string();
             stream.write_all(response(code, &headers, &body).as_bytes())
         }
+        Reply::ErrorPage(code) => stream.write_all(response(code, "", "<h1>Error</h1>").as_bytes()),
         Reply::Events(events) => {
             let lines: String = events.iter().map(|event| format!("{event}\n")).collect();
             let start = format!("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n{lines}");

@@ -9,6 +9,7 @@ pub mod later_webhook;
 pub mod mock_api;
 pub mod objects;
 pub mod program;
+pub mod relay;
 mod sentinels;
 pub mod server;
 mod values;

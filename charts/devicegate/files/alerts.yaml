@@ -33,7 +33,8 @@ groups:
         annotations:
           summary: devicegate judges from a view of the cluster that is over five minutes old.
       - alert: DevicegateFactsMissing
-        expr: min by (resource) (devicegate_facts_available{resource!="computedomains.resource.nvidia.com"}) == 0
+        # A healthy cluster need not serve these three.
+        expr: min by (resource) (devicegate_facts_available{resource!~"(computedomains|devicetaintrules|podgroups)[.].*"}) == 0
         for: 15m
         labels: {severity: warning}
         annotations:

@@ -91,46 +91,44 @@ pub fn beside_conftest(size: Size) {
         ),
     ] {
         let ours = Cost::of(&folder, size.of(9), BINARY, "check input -o json");
-        let theirs = Cost::of(
-            &folder,
-            size.of(3),
-            "conftest",
-            &format!(
-                "test input -o json -p {}",
-                repository("benches/rego").display()
-            ),
-        );
-        let report = ours.output.json();
-        let results = theirs.output.json();
-        let by_conftest = items(&results).iter().flat_map(|file| {
-            let findings = items(&file["failures"])
-                .iter()
-                .chain(items(&file["warnings"]));
-            findings.map(|finding| {
-                (
-                    text(&file["filename"]),
-                    text(&finding["msg"]).split(':').next().unwrap(),
-                )
-            })
-        });
-        assert_eq!(
-            tally(
-                items(&report["findings"])
-                    .iter()
-                    .map(|finding| (text(&finding["file"]), text(&finding["rule"])))
-            ),
-            tally(by_conftest)
-        );
-        println!(
-            "  {} {name}: devicegate {ours}; conftest {theirs}",
-            size.of(5000)
-        );
-        println!(
-            "    conftest takes {:.1} times the CPU and {:.1} times the memory",
-            theirs.cpu / ours.cpu,
-            theirs.memory / ours.memory
-        );
+        println!("  {} {name}: devicegate {ours}", size.of(5000));
+        for rego in ["lean", "full"] {
+            let rules = repository("benches/rego").join(rego);
+            let arguments = format!("test input -o json -p {}", rules.display());
+            let theirs = Cost::of(&folder, size.of(3), "conftest", &arguments);
+            let is_compared = |rule: &str| rego == "full" || CORE_RULES.contains(&rule);
+            assert_conftest_agrees(&ours.output.json(), &theirs.output.json(), is_compared);
+            println!(
+                "    conftest, {rego}: {theirs}; {:.1} times the CPU and {:.1} times the memory",
+                theirs.cpu / ours.cpu,
+                theirs.memory / ours.memory
+            );
+        }
     }
+}
+
+/// The rules that the lean Rego has.
+const CORE_RULES: [&str; 4] = [
+    "one-device-path",
+    "dra-api-version",
+    "gpu-max-surge",
+    "selinux-label-clash",
+];
+
+fn assert_conftest_agrees(report: &Value, results: &Value, is_compared: impl Fn(&str) -> bool) {
+    let ours = items(&report["findings"]).iter();
+    let ours = ours.map(|finding| (text(&finding["file"]), text(&finding["rule"])));
+    let theirs = items(results).iter().flat_map(|file| {
+        let findings = items(&file["failures"])
+            .iter()
+            .chain(items(&file["warnings"]));
+        let rules = findings.map(|finding| text(&finding["msg"]).split(':').next().unwrap());
+        rules.map(|rule| (text(&file["filename"]), rule))
+    });
+    assert_eq!(
+        tally(ours.filter(|(_, rule)| is_compared(rule))),
+        tally(theirs)
+    );
 }
 
 /// Like `files`, but every manifest is a workload with a GPU.

@@ -1,11 +1,9 @@
-//! The facts and the audit of a large cluster, and what admission adds in a real API server.
-
-use std::time::Instant;
+//! The facts and the audit of a large cluster.
 
 use serde_json::{Value, json};
 
 use crate::gpu_nodes::{PLUGIN_GPU, tolerating};
-use crate::measure::{Cost, Load, cpu_of, median};
+use crate::measure::{Cost, Load, cpu_of};
 use crate::support::control_plane::Cluster;
 use crate::support::items;
 use crate::support::mock_api::MockApi;
@@ -81,12 +79,10 @@ fn facts_and_audit(kubeconfig: &str, nodes: usize, size: Size) {
     println!("  audit of {} objects: {audit}", report["objects"]);
 }
 
-/// A tenth of that cluster in a real API server, and then what each way of enforcing adds to a request.
+/// A tenth of that cluster in a real API server.
 pub fn real(size: Size) {
     let cluster = Cluster::start();
     let nodes = size.of(500);
-    latency(&cluster, size);
-    cluster.install("");
     for kind in population::kinds() {
         let create = |index| {
             let object: Value = serde_json::from_str(&kind.item(index)).unwrap();
@@ -117,60 +113,4 @@ pub fn real(size: Size) {
         });
     }
     facts_and_audit(&cluster.kubeconfig, nodes, size);
-}
-
-fn latency(cluster: &Cluster, size: Size) {
-    let ways = ["nothing", "webhook", "mirror"];
-    ways.into_iter()
-        .for_each(|name| cluster.create_namespace(name, json!({})));
-    cluster.create(&dra("v1", "DeviceClass", "dra.net", "dra.net"));
-    cluster.create(&slice("node", "dra.net", 1));
-    cluster.create(&within(
-        "webhook",
-        dra("v1", "ResourceClaimTemplate", "rdma", "dra.net"),
-    ));
-    let only_in = |way: &str| {
-        let others = Vec::from_iter(ways.into_iter().filter(|other| *other != way));
-        format!(
-            "--policy {}",
-            cluster
-                .folder
-                .policy(&json!({"exempt": {"namespaces": others}}))
-        )
-    };
-    let mirror = cluster.mirror(&only_in("mirror"));
-    let server = cluster.install_webhook(&only_in("webhook"), true);
-    crate::support::documents(&mirror)
-        .iter()
-        .for_each(|object| drop(cluster.create(object)));
-    cluster.settle();
-    for (name, spec) in [
-        ("a plain pod", asking(&[], &[])),
-        ("a GPU pod", asking(&[GPU], &[])),
-        ("a GPU beside an RDMA claim", asking(&[GPU], &["rdma"])),
-    ] {
-        let calls_before = server.metric("devicegate_reviews_total");
-        let mut times = ways.map(|_| Vec::new());
-        for (index, way) in ways.iter().enumerate().cycle().take(3 * size.of(1000)) {
-            let object = within(way, pod("a", spec.clone()));
-            let started = Instant::now();
-            cluster.dry_run(&object).ok();
-            times[index].push(started.elapsed().as_secs_f64() * 1000.0);
-        }
-        let [base, webhook, mirror] = times.map(median);
-        let calls = server.metric("devicegate_reviews_total") - calls_before;
-        println!(
-            "  {name}: {base:.2} ms; the webhook adds {:.2} ms with {calls} calls, the mirror {:.2} ms",
-            webhook - base,
-            mirror - base
-        );
-        assert_eq!(
-            calls,
-            if name == "a plain pod" {
-                0.0
-            } else {
-                size.of(1000) as f64
-            }
-        );
-    }
 }

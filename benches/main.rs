@@ -9,6 +9,7 @@
 #[path = "../tests/support/mod.rs"]
 mod support;
 
+mod api_server;
 mod check;
 mod cluster;
 mod fit;
@@ -52,6 +53,7 @@ fn main() {
         ("baseline", check::baseline),
         ("large", cluster::largest),
         ("fit", fit::measure),
+        ("api", api_server::added_cost),
         ("cluster", cluster::real),
     ];
     assert!(

@@ -56,78 +56,131 @@ fn gist(response: &Value) -> Value {
     json!([response["allowed"], rules, patch])
 }
 
-pub fn beside_opa(size: Size) {
-    let server = Server::start("");
-    let address = format!("127.0.0.1:{}", free_port());
-    let reviews = captured();
-    let arguments = format!(
-        "run --server --skip-version-check --log-level error --tls-cert-file certs/tls.crt --tls-private-key-file certs/tls.key --addr {address}"
-    );
-    let opa = Process(
-        server
-            .folder
-            .command("opa")
-            .args(arguments.split(' '))
-            .arg(repository("benches/rego"))
-            .spawn()
-            .unwrap(),
-    );
-    let opa_url = |route| format!("https://{address}/v0/data/webhook{route}");
-    wait_until("OPA", || {
-        server
+/// OPA with one version of the Rego.
+struct Opa {
+    process: Process,
+    address: String,
+}
+
+impl Opa {
+    /// It serves with the certificate of `server`. `rego` is a folder in benches/rego.
+    fn start(server: &Server, rego: &str) -> Self {
+        let address = format!("127.0.0.1:{}", free_port());
+        let arguments = format!(
+            "run --server --skip-version-check --log-level error --addr {address}
+             --tls-cert-file certs/tls.crt --tls-private-key-file certs/tls.key"
+        );
+        let mut command = server.folder.command("opa");
+        command.args(arguments.split_whitespace());
+        command.arg(repository("benches/rego").join(rego));
+        let process = Process(command.spawn().unwrap());
+        wait_until("OPA", || {
+            let health = server.client.get(&format!("https://{address}/health"));
+            health.is_ok_and(|answer| answer.status == 200)
+        });
+        Self { process, address }
+    }
+
+    fn url(&self, path: &str) -> String {
+        format!("https://{}{path}", self.address)
+    }
+
+    fn review(&self, server: &Server, path: &str, review: &Value) -> Value {
+        let body = review.to_string();
+        let answer = server
             .client
-            .get(&format!("https://{address}/health"))
-            .is_ok_and(|answer| answer.status == 200)
-    });
-    println!(
-        "  OPA {}",
-        Output::of(server.folder.command("opa").arg("version"), b"")
-            .stdout
-            .lines()
-            .next()
-            .unwrap()
-    );
-    for (route, review) in reviews
-        .iter()
-        .flat_map(|(_, review, _)| [("/validate", review), ("/mutate", review)])
-    {
-        let theirs = server
-            .client
-            .send("POST", &opa_url(route), &[], review.to_string().as_bytes())
-            .unwrap()
-            .ok()
-            .json();
+            .send("POST", &self.url(path), &[], body.as_bytes());
+        answer.unwrap().ok().json()["response"].take()
+    }
+}
+
+fn full_path(route: &str) -> String {
+    format!("/v0/data/webhook{route}")
+}
+
+/// The lean Rego has one answer for both phases, at OPA's default path.
+const LEAN_PATH: &str = "/";
+
+fn assert_the_peers_agree(server: &Server, full: &Opa, lean: &Opa, review: &Value) {
+    for route in ["/validate", "/mutate"] {
+        let theirs = full.review(server, &full_path(route), review);
         assert_eq!(
             gist(&server.review(route, review)),
-            gist(&theirs["response"]),
+            gist(&theirs),
             "{route} {review}"
         );
     }
+    // The lean Rego gives no warnings, and keeps no record of the strategy.
+    let rule_that_denies = |response: &Value| {
+        text(&response["status"]["message"])
+            .split(':')
+            .next()
+            .map(str::to_owned)
+    };
+    let (validated, mutated) = (
+        server.review("/validate", review),
+        server.review("/mutate", review),
+    );
+    let theirs = lean.review(server, LEAN_PATH, review);
+    assert_eq!(
+        (
+            &validated["allowed"],
+            rule_that_denies(&validated),
+            mutated["patch"].is_string()
+        ),
+        (
+            &theirs["allowed"],
+            rule_that_denies(&theirs),
+            theirs["patch"].is_string()
+        ),
+        "{review}"
+    );
+}
 
-    // Taking turns spreads the machine's moods over all three.
-    let [mut floor, mut ours, mut theirs] = [(); 3].map(|()| Load::default());
+pub fn beside_opa(size: Size) {
+    let server = Server::start("");
+    let (full, lean) = (Opa::start(&server, "full"), Opa::start(&server, "lean"));
+    let version = Output::of(server.folder.command("opa").arg("version"), b"").stdout;
+    println!("  OPA {}", version.lines().next().unwrap());
+    let reviews = captured();
+    for (_, review, _) in &reviews {
+        assert_the_peers_agree(&server, &full, &lean, review);
+    }
+
+    // Taking turns spreads the machine's moods over all four.
+    let [mut floor, mut ours, mut by_lean, mut by_full] = [(); 4].map(|()| Load::default());
     for (route, _, body) in reviews.iter().cycle().take(reviews.len() * size.of(3)) {
         floor.add(&server.process, &server.url("/floor"), body, size.of(8000));
         ours.add(&server.process, &server.url(route), body, size.of(8000));
-        theirs.add(&opa, &opa_url(route), body, size.of(800));
-    }
-    for (name, load, process) in [
-        ("floor", &mut floor, &server.process),
-        ("devicegate", &mut ours, &server.process),
-        ("OPA", &mut theirs, &opa),
-    ] {
-        println!(
-            "  {name}: {:.1} µs of CPU per review, p99 {:.2} ms, {:.1} MiB",
-            load.cpu_each(),
-            load.p99(),
-            process.peak_memory()
+        by_lean.add(&lean.process, &lean.url(LEAN_PATH), body, size.of(800));
+        by_full.add(
+            &full.process,
+            &full.url(&full_path(route)),
+            body,
+            size.of(800),
         );
     }
-    let cpu = theirs.cpu_each() / ours.cpu_each();
-    let p99 = theirs.p99() / ours.p99();
-    let memory = opa.peak_memory() / server.process.peak_memory();
+    let print = |name: &str, load: &mut Load, process: &Process| {
+        let (cpu, p99, memory) = (load.cpu_each(), load.p99(), process.peak_memory());
+        println!("  {name}: {cpu:.1} µs of CPU per review, p99 {p99:.2} ms, {memory:.1} MiB");
+    };
+    print("floor", &mut floor, &server.process);
+    print("devicegate", &mut ours, &server.process);
     println!(
-        "  {:.2} times the floor's CPU; OPA takes {cpu:.1} times the CPU, {p99:.1} times the p99 and {memory:.1} times the memory",
+        "    {:.2} times the floor's CPU",
         ours.cpu_each() / floor.cpu_each()
     );
+    for (name, theirs, opa) in [
+        ("OPA, lean", &mut by_lean, &lean),
+        ("OPA, full", &mut by_full, &full),
+    ] {
+        print(name, theirs, &opa.process);
+        println!(
+            "    {:.1} times our CPU ({:.1} times the floor's), {:.1} times our p99 and {:.1} times our memory",
+            theirs.cpu_each() / ours.cpu_each(),
+            theirs.cpu_each() / floor.cpu_each(),
+            theirs.p99() / ours.p99(),
+            opa.process.peak_memory() / server.process.peak_memory()
+        );
+    }
 }

@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use hyper::body::Bytes;
 use hyper::header::{self, HeaderMap, HeaderValue};
 use hyper::{Method, Response};
@@ -60,8 +60,18 @@ impl Client {
         config.default_retry = false;
         config.connect_timeout = Some(CONNECT_TIMEOUT);
         let server_url = config.cluster_url.to_string();
-        let kube =
-            kube::Client::try_from(config).context("cannot use the kubeconfig's credentials")?;
+        let plugin = config
+            .auth_info
+            .exec
+            .as_ref()
+            .and_then(|exec| exec.command.as_ref());
+        let credentials = match plugin {
+            Some(command) => format!("the kubeconfig's credentials from the program {command:?}"),
+            None => "the kubeconfig's credentials".to_owned(),
+        };
+        // kube's errors repeat their causes in their own text.
+        let kube = kube::Client::try_from(config)
+            .map_err(|error| anyhow!("cannot use {credentials}: {error}"))?;
         Ok(Self { kube, server_url })
     }
 

@@ -1,10 +1,10 @@
 //! Finds kubeconfig files and merges them, as kubectl does.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use kube::config::Kubeconfig;
+use kube::config::{AuthInfo, Kubeconfig};
 
 /// The files to read: that of the flag, or else those in KUBECONFIG, or else `~/.kube/config` if it exists.
 pub fn files(from_flag: Option<&Path>) -> Result<Vec<PathBuf>> {
@@ -69,14 +69,21 @@ fn as_kubectl_reads(mut kubeconfig: Kubeconfig, file: &Path) -> Kubeconfig {
         .filter_map(|it| it.auth_info.as_mut())
     {
         drop_empty_path(&mut user.token_file);
-        // A token in a file is renewed, so it is preferred to one in the kubeconfig.
-        if user
-            .token_file
-            .as_ref()
-            .is_some_and(|file| Path::new(file).exists())
-        {
-            user.token = None;
-        }
+        prefer_token_file(user);
     }
     kubeconfig
+}
+
+/// A token in a file is renewed, so it is preferred to one in the kubeconfig. kube reads the file again
+/// every minute, but cannot send a token with the line break that `echo` leaves after it. Such a token is
+/// read once, here.
+fn prefer_token_file(user: &mut AuthInfo) {
+    let Some(Ok(token)) = user.token_file.as_ref().map(fs::read_to_string) else {
+        return;
+    };
+    user.token = None;
+    if token.trim() != token {
+        user.token = Some(token.trim().into());
+        user.token_file = None;
+    }
 }

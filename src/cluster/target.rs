@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use hyper::Uri;
 use kube::config::{Cluster, KubeConfigOptions, Kubeconfig};
 
@@ -42,13 +42,13 @@ impl Target {
     }
 }
 
-async fn config_from(mut kubeconfig: Kubeconfig, context: Option<&str>) -> Result<kube::Config> {
+async fn config_from(kubeconfig: Kubeconfig, context: Option<&str>) -> Result<kube::Config> {
     let context = context
         .map(str::to_owned)
         .or(kubeconfig.current_context.clone());
     let context = context.context("it has no current-context; choose one with --context")?;
-    let cluster = cluster_of(&mut kubeconfig, &context)?;
-    cluster.server = Some(server_url(cluster)?);
+    let cluster = cluster_of(&kubeconfig, &context)?;
+    check_server(cluster)?;
     let own_proxy = cluster.proxy_url.as_deref().map(proxy_url).transpose()?;
 
     let options = KubeConfigOptions {
@@ -64,7 +64,7 @@ async fn config_from(mut kubeconfig: Kubeconfig, context: Option<&str>) -> Resul
     Ok(config)
 }
 
-fn cluster_of<'a>(kubeconfig: &'a mut Kubeconfig, context: &str) -> Result<&'a mut Cluster> {
+fn cluster_of<'a>(kubeconfig: &'a Kubeconfig, context: &str) -> Result<&'a Cluster> {
     let mut contexts = kubeconfig.contexts.iter();
     let named = contexts.find(|named| named.name == context);
     let named = named.with_context(|| format!("it has no context {context:?}"))?;
@@ -72,39 +72,33 @@ fn cluster_of<'a>(kubeconfig: &'a mut Kubeconfig, context: &str) -> Result<&'a m
         .context
         .as_ref()
         .map_or("", |context| &context.cluster);
-    let mut clusters = kubeconfig.clusters.iter_mut();
+    let mut clusters = kubeconfig.clusters.iter();
     let cluster = clusters
         .find(|named| named.name == name)
-        .and_then(|named| named.cluster.as_mut());
+        .and_then(|named| named.cluster.as_ref());
     cluster.with_context(|| {
         format!("context {context:?} names the cluster {name:?}, which it does not have")
     })
 }
 
-/// For a server without a scheme, kubectl takes https if the cluster has settings for TLS. Otherwise it
-/// takes plain http, which is too rarely meant to be guessed.
-fn server_url(cluster: &Cluster) -> Result<String> {
-    let mut server = cluster
+/// kubectl takes a server without a scheme for plain HTTP, which is too rarely meant to be guessed.
+fn check_server(cluster: &Cluster) -> Result<()> {
+    let server = cluster
         .server
-        .clone()
+        .as_ref()
         .context("its cluster has no server")?;
-    if !server.contains("://") {
-        let has_tls_settings = cluster.certificate_authority.is_some()
-            || cluster.certificate_authority_data.is_some()
-            || cluster.insecure_skip_tls_verify == Some(true);
-        ensure!(
-            has_tls_settings,
-            "the server {server:?} has no scheme; put https:// in front of it"
-        );
-        server.insert_str(0, "https://");
-    }
+    ensure!(
+        server.contains("://"),
+        "the server {server:?} has no scheme; put https:// in front of it"
+    );
     let url: Uri = server
         .parse()
         .with_context(|| format!("the server {server:?} is not a URL"))?;
-    match url.scheme_str() {
-        Some("https" | "http") => Ok(server),
-        _ => bail!("the server {server:?} must start with https:// or http://"),
-    }
+    ensure!(
+        matches!(url.scheme_str(), Some("https" | "http")),
+        "the server {server:?} must start with https:// or http://"
+    );
+    Ok(())
 }
 
 /// The URL is not quoted in an error, because it can hold a password.

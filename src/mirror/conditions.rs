@@ -29,18 +29,30 @@ pub const NOT_EXEMPT: &str = "\
 const OBJECT_NAME: &str =
     "string(object.metadata.?name.orValue(object.metadata.?generateName.orValue('')))";
 
-/// The match conditions of a rule's admission policies, apart from its exceptions.
-pub fn of_twin(twin: &Twin, policy: &Policy) -> Vec<MatchCondition> {
-    let mut conditions = Vec::new();
-    conditions.extend(user_not_exempt(policy));
-    if reads_pod_spec(twin) {
-        let expression = format!("!({IS_BEING_DELETED})");
-        conditions.push(condition("not-being-deleted", expression));
+/// The match conditions of the admission policy of these twins, apart from their exceptions. An API server
+/// evaluates every condition, even after one has failed. So all that can be is in one condition, and the
+/// test that fails for most requests comes first.
+pub fn of_twins(twins: &[&Twin], policy: &Policy) -> Vec<MatchCondition> {
+    let mut applies: Vec<&str> = Vec::new();
+    for twin in twins {
+        if !applies.contains(&&*twin.applies) {
+            applies.push(&twin.applies);
+        }
     }
-    if twin.targets == Targets::Workloads && !policy.enforces_controller_made() {
-        conditions.push(not_made_by_a_controller());
+    let applies = applies.join(" ||\n");
+    let mut tests = Vec::new();
+    if twins.iter().any(|twin| reads_pod_spec(twin)) {
+        tests.push(bind_pod(&applies));
+        tests.push(format!("!({IS_BEING_DELETED})"));
+    } else {
+        tests.push(applies);
     }
-    conditions.push(concerns_this_rule(twin));
+    let has_workloads = twins.iter().any(|twin| twin.targets == Targets::Workloads);
+    if has_workloads && !policy.enforces_controller_made() {
+        tests.push(not_made_by_a_controller());
+    }
+    let mut conditions = Vec::from_iter(user_not_exempt(policy));
+    conditions.push(condition("is-judged", tests.join(" &&\n")));
     conditions
 }
 
@@ -97,22 +109,12 @@ fn json_list(names: &[String]) -> String {
     format!("[{}]", items.join(","))
 }
 
-fn not_made_by_a_controller() -> MatchCondition {
+fn not_made_by_a_controller() -> String {
     let kinds = cel::list(CONTROLLER_MADE_KINDS.map(|(_group, kind)| kind));
-    let expression = fill(
+    fill(
         "!(request.kind.kind in $kinds && (\n  $user))",
         &[("kinds", &kinds), ("user", &is_control_plane())],
-    );
-    condition("not-made-by-a-controller", expression)
-}
-
-fn concerns_this_rule(twin: &Twin) -> MatchCondition {
-    let expression = if reads_pod_spec(twin) {
-        bind_pod(&twin.applies)
-    } else {
-        twin.applies.clone()
-    };
-    condition("concerns-this-rule", expression)
+    )
 }
 
 /// Expressions of about `CONDITION_BYTES` each, which are all true when no exception covers a request.

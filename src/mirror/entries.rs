@@ -36,31 +36,36 @@ pub struct Entry {
 
 /// The closed and the open entry of a scope, or only the open one if nothing is enforced there.
 pub fn scope_entries(policy: &Policy, routes: &Routes, route: &Route, scope: &Scope) -> Vec<Entry> {
-    let mut shared = Vec::new();
-    shared.extend(user_not_exempt(policy));
     let is_sent = worth_a_call(policy, route);
-    shared.push(route_condition(policy, "worth-a-call", &is_sent));
-    let entry = |role| Entry {
+    let entry = |role, name: &str, expression: &str| Entry {
         scope: scope.name,
         role,
         only_warns: !scope.enforcing,
         requirements: scope.requirements.clone(),
         rules: route.rules.clone(),
-        conditions: shared.clone(),
+        conditions: user_not_exempt(policy)
+            .into_iter()
+            .chain([route_condition(policy, name, expression)])
+            .collect(),
     };
 
-    let mut open = entry(Role::Open);
-    open.rules.extend_from_slice(&route.open_rules);
-    let Some(is_closed) = fails_closed(policy, routes, route, scope) else {
-        return vec![open];
+    let open_entry = |expression: &str| {
+        let mut open = entry(Role::Open, "worth-a-call", expression);
+        open.rules.extend_from_slice(&route.open_rules);
+        open
     };
-    let mut closed = entry(Role::Closed);
-    let is_open = format!("!({is_closed})");
-    let only_closed = route_condition(policy, "could-be-denied-or-patched", &is_closed);
-    let only_open = route_condition(policy, "not-for-the-closed-webhook", &is_open);
-    closed.conditions.push(only_closed);
-    open.conditions.push(only_open);
-    vec![closed, open]
+
+    let Some(is_closed) = fails_closed(policy, routes, route, scope) else {
+        return vec![open_entry(&is_sent)];
+    };
+    // An API server evaluates every match condition, even after one has failed. Within one condition it
+    // stops at the first test that fails, so the one that is cheaper for a plain pod comes first.
+    let only_closed = format!("({is_closed}) &&\n({is_sent})");
+    let only_open = format!("({is_sent}) &&\n!({is_closed})");
+    vec![
+        entry(Role::Closed, "could-be-denied-or-patched", &only_closed),
+        open_entry(&only_open),
+    ]
 }
 
 /// The only entry of a custom scope. It takes every write of these resources. It fails open, because no

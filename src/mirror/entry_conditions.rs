@@ -43,7 +43,7 @@ pub fn fails_closed(
         .fails_closed
         .replace("$dra", &any_condition(&conditions, Subject::Dra))
         .replace("$pod", &any_condition(&conditions, Subject::Pod));
-    Some(format!("!({}) && (\n{closed})", routes.is_control_plane))
+    Some(format!("({closed}) &&\n!({})", routes.is_control_plane))
 }
 
 /// Whether a rule that declares this condition is enforced in the scope.

@@ -1,7 +1,7 @@
 //! What an API server needs from us: admission policies that mirror the rules, and the configurations
 //! that send it to the webhook.
 //!
-//! - `policies` makes the mirror, with `mirrored_rule`, `validating`, `mutating` and `variables`.
+//! - `policies` makes the mirror, with `group`, `validating`, `mutating` and `variables`.
 //! - `webhooks` makes the webhook configurations, with `scopes`, `entries` and `routes`.
 //! - `folder` writes both to the disk of an API server, where `ownership` lets it.
 
@@ -12,8 +12,8 @@ mod entry_conditions;
 mod fields;
 mod folder;
 mod form;
+mod group;
 mod left_out;
-mod mirrored_rule;
 mod mutating;
 mod ownership;
 mod plugin;

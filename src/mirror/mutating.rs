@@ -11,26 +11,27 @@ use k8s_openapi::api::admissionregistration::{v1, v1beta1};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::conditions;
 use super::form::Form;
-use super::mirrored_rule::{FAILURE_POLICY, MirroredRule, match_resources};
+use super::group::{FAILURE_POLICY, Group, match_resources};
 use super::selector::Namespaces;
 use super::variables;
 
 /// The admission policy and then its binding, or nothing unless the twin has a patch that is enforced.
-pub fn objects(mirrored: &MirroredRule) -> Vec<Value> {
-    let Some(patch) = &mirrored.twin.patch else {
+pub fn objects(group: &Group) -> Vec<Value> {
+    let Some(patch) = &group.first.twin.patch else {
         return Vec::new();
     };
-    let Some(namespaces) = mirrored.enforced_namespaces() else {
+    let Some(namespaces) = group.enforced_namespaces() else {
         return Vec::new();
     };
     vec![
-        in_version_of(mirrored.form, admission_policy(mirrored, patch)),
-        in_version_of(mirrored.form, binding(mirrored, &namespaces)),
+        in_version_of(group.form, admission_policy(group, patch)),
+        in_version_of(group.form, binding(group, &namespaces)),
     ]
 }
 
-fn admission_policy(mirrored: &MirroredRule, patch: &str) -> MutatingAdmissionPolicy {
+fn admission_policy(group: &Group, patch: &str) -> MutatingAdmissionPolicy {
     let mutation = Mutation {
         patch_type: "JSONPatch".to_owned(),
         json_patch: Some(JSONPatch {
@@ -38,11 +39,11 @@ fn admission_policy(mirrored: &MirroredRule, patch: &str) -> MutatingAdmissionPo
         }),
         apply_configuration: None,
     };
-    let conditions = mirrored.conditions.iter().cloned();
-    let variables = variables::needed_by(patch, mirrored);
+    let conditions = conditions::of_twins(&[&group.first.twin], group.policy).into_iter();
+    let variables = variables::needed_by(&[patch], group);
     let spec = MutatingAdmissionPolicySpec {
         failure_policy: Some(FAILURE_POLICY.to_owned()),
-        match_constraints: Some(beta_match_resources(mirrored.match_constraints())),
+        match_constraints: Some(beta_match_resources(group.match_constraints())),
         match_conditions: Some(conditions.map(beta_condition).collect()),
         variables: Some(variables.into_iter().map(beta_variable).collect()),
         mutations: Some(vec![mutation]),
@@ -50,17 +51,17 @@ fn admission_policy(mirrored: &MirroredRule, patch: &str) -> MutatingAdmissionPo
         param_kind: None,
     };
     MutatingAdmissionPolicy {
-        metadata: mirrored.form.metadata(&mirrored.name()),
+        metadata: group.form.metadata(&group.name),
         spec: Some(spec),
     }
 }
 
-fn binding(mirrored: &MirroredRule, namespaces: &Namespaces) -> MutatingAdmissionPolicyBinding {
+fn binding(group: &Group, namespaces: &Namespaces) -> MutatingAdmissionPolicyBinding {
     let resources = match_resources(namespaces.requirements(), Vec::new());
     MutatingAdmissionPolicyBinding {
-        metadata: mirrored.form.metadata(&mirrored.name()),
+        metadata: group.form.metadata(&group.name),
         spec: Some(MutatingAdmissionPolicyBindingSpec {
-            policy_name: Some(mirrored.form.name(&mirrored.name())),
+            policy_name: Some(group.form.name(&group.name)),
             match_resources: Some(beta_match_resources(resources)),
             param_ref: None,
         }),

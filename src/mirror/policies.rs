@@ -1,4 +1,4 @@
-//! The mirror: each rule's twin as an admission policy, with a binding for each mode that it can have.
+//! The mirror: the rules' twins as admission policies, with a binding for each mode that they can have.
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
@@ -6,16 +6,19 @@ use serde_json::Value;
 
 use super::conditions;
 use super::form::Form;
-use super::mirrored_rule::MirroredRule;
+use super::group::{Group, Member};
 use super::mutating;
 use super::validating;
 use crate::policy::{Mode, Policy};
 use crate::rules::RULES;
+use crate::rules::support::Rule;
 use crate::rules::support::twin::{MirrorOptions, Twin};
 
 // These are the API server's limits. A static file beyond them would stop it from starting.
 const MAX_EXPRESSION_BYTES: usize = 100_000;
 const MAX_CONDITIONS: usize = 64;
+/// Besides its exceptions, an admission policy has at most this many match conditions.
+const OTHER_CONDITIONS: usize = 2;
 
 /// The admission policies that do what the rules do, each followed by its bindings.
 #[derive(Default)]
@@ -33,37 +36,37 @@ impl Mirror {
         form: Form,
         now: Timestamp,
     ) -> Result<Self> {
-        let mut mirror = Self::default();
+        let mut members = Vec::new();
         for rule in RULES {
-            let Some(make_twin) = rule.twin else {
+            let Some(mut twin) = twin_of(rule, policy, options) else {
                 continue;
             };
-            let mut twin = make_twin(policy, options);
-            // A webhook has the facts to decide on a patch, so patches are left to it if there is one.
-            if twin.patch.is_some() && options.beside_webhook {
-                continue;
-            }
-            let is_enforced = rule.mode(policy) == Mode::Enforce;
-            if rule.awaits_enforcement(policy) || (twin.only_once_enforced && !is_enforced) {
-                continue;
-            }
-            let warnings = twin.warnings.take();
-            let mut add = |twin: Twin, only_warns: bool| {
-                let mirrored = MirroredRule {
-                    conditions: conditions::of_twin(&twin, policy),
-                    not_excepted: conditions::not_excepted(rule, &twin, policy, now),
-                    rule,
-                    twin,
-                    only_warns,
-                    policy,
-                    form,
-                };
-                mirror.add(&mirrored)
-            };
-            add(twin, false)?;
-            if let Some(warnings) = warnings {
-                add(*warnings, true)?;
-            }
+            let not_excepted = conditions::not_excepted(rule, &twin, policy, now);
+            ensure!(
+                OTHER_CONDITIONS + not_excepted.len() <= MAX_CONDITIONS,
+                "{} has more exceptions than an admission policy can hold; \
+                 cover them with labels or a name pattern",
+                rule.id
+            );
+            let warnings = twin.warnings.take().map(|warnings| Member {
+                rule,
+                twin: *warnings,
+                only_warns: true,
+                not_excepted: not_excepted.clone(),
+            });
+            members.push(Member {
+                rule,
+                twin,
+                only_warns: false,
+                not_excepted,
+            });
+            members.extend(warnings);
+        }
+
+        let mut mirror = Self::default();
+        for group in Group::of_members(members, policy, form) {
+            mirror.validating.extend(validating::objects(&group));
+            mirror.mutating.extend(mutating::objects(&group));
         }
         for object in mirror.validating.iter().chain(&mirror.mutating) {
             ensure!(
@@ -74,18 +77,16 @@ impl Mirror {
         }
         Ok(mirror)
     }
+}
 
-    fn add(&mut self, mirrored: &MirroredRule) -> Result<()> {
-        ensure!(
-            mirrored.conditions.len() + mirrored.not_excepted.len() <= MAX_CONDITIONS,
-            "{} has more exceptions than an admission policy can hold; \
-             cover them with labels or a name pattern",
-            mirrored.rule.id
-        );
-        self.validating.extend(validating::objects(mirrored));
-        self.mutating.extend(mutating::objects(mirrored));
-        Ok(())
-    }
+/// The rule's twin, unless it has none or the mirror leaves it out.
+fn twin_of(rule: &Rule, policy: &Policy, options: MirrorOptions) -> Option<Twin> {
+    let twin = rule.twin?(policy, options);
+    // A webhook has the facts to decide on a patch, so patches are left to it if there is one.
+    let is_left_to_webhook = twin.patch.is_some() && options.beside_webhook;
+    let awaits_enforcement = rule.awaits_enforcement(policy)
+        || (twin.only_once_enforced && rule.mode(policy) != Mode::Enforce);
+    (!is_left_to_webhook && !awaits_enforcement).then_some(twin)
 }
 
 /// The length in bytes of the longest string at any depth, so that no field with CEL is overlooked.

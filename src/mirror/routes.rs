@@ -17,9 +17,7 @@ use crate::object::Resource;
 use crate::policy::LabelValue;
 use crate::rules::RULES;
 use crate::rules::support::Rule;
-use crate::rules::support::expressions::{
-    IS_BEING_DELETED, bind, bind_pod, is_control_plane, template_of,
-};
+use crate::rules::support::expressions::{IS_BEING_DELETED, bind_pod, is_control_plane};
 use crate::rules::support::routing::{Calls, Requests, Routing};
 
 #[derive(Serialize)]
@@ -185,13 +183,9 @@ fn extend_without_repeats<T: Clone + PartialEq>(list: &mut Vec<T>, additions: &[
 
 fn validate_route(workloads: Gathered, dra: Gathered) -> Route {
     let pod_is_worth_a_call = bind_pod(&workloads.pod_is_worth_a_call());
-    let old_pod_spec = format!(
-        "request.operation == 'UPDATE' ? ({}).spec : {{}}",
-        template_of("dyn(oldObject)")
-    );
     let pod_fails_closed = format!(
-        "request.?subResource.orValue('') == '' && !({IS_BEING_DELETED}) &&\n{}",
-        bind("old", &old_pod_spec, &bind_pod("$pod"))
+        "{} &&\nrequest.?subResource.orValue('') == '' && !({IS_BEING_DELETED})",
+        bind_pod("$pod")
     );
     let mut conditions = workloads.conditions;
     conditions.extend(dra.conditions);

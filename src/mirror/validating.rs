@@ -1,4 +1,4 @@
-//! A rule's ValidatingAdmissionPolicy, and a binding for each action that its modes call for.
+//! A group's ValidatingAdmissionPolicy, and a binding for each action that its modes call for.
 
 use k8s_openapi::api::admissionregistration::v1::{
     MatchResources, ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding,
@@ -7,12 +7,13 @@ use k8s_openapi::api::admissionregistration::v1::{
 use serde_json::{Value, json};
 use strum::{Display, EnumIter, IntoEnumIterator};
 
-use super::conditions::reads_pod_spec;
-use super::mirrored_rule::{FAILURE_POLICY, MirroredRule, match_resources};
+use super::conditions::{self, reads_pod_spec};
+use super::group::{FAILURE_POLICY, Group, Member, match_resources};
 use super::resources::is_cluster_scoped;
-use super::variables;
+use super::variables::{self, OwnVariable};
 use crate::cel::{self, fill};
 use crate::policy::Mode;
+use crate::rules::support::expressions::bind;
 use crate::rules::support::twin::Twin;
 
 /// What a binding does with a request that fails the validation.
@@ -56,58 +57,85 @@ impl Action {
 }
 
 /// The admission policy and then its bindings, or nothing if no namespace would have a binding.
-pub fn objects(mirrored: &MirroredRule) -> Vec<Value> {
-    let bindings = bindings(mirrored);
+pub fn objects(group: &Group) -> Vec<Value> {
+    let bindings = bindings(group);
     if bindings.is_empty() {
         return Vec::new();
     }
-    let mut objects = vec![json!(admission_policy(mirrored))];
+    let mut objects = vec![json!(admission_policy(group))];
     objects.extend(bindings.iter().map(|binding| json!(binding)));
     objects
 }
 
-fn admission_policy(mirrored: &MirroredRule) -> ValidatingAdmissionPolicy {
-    let validation = validation(mirrored);
+fn admission_policy(group: &Group) -> ValidatingAdmissionPolicy {
+    let twins: Vec<&Twin> = group.members().map(|member| &member.twin).collect();
+    let mut conditions = conditions::of_twins(&twins, group.policy);
+    if !group.is_shared {
+        conditions.extend_from_slice(&group.first.not_excepted);
+    }
+    let validations: Vec<Validation> = group
+        .members()
+        .map(|member| validation(member, group))
+        .collect();
+    let expressions: Vec<&str> = validations.iter().map(|it| &*it.expression).collect();
     let spec = ValidatingAdmissionPolicySpec {
         failure_policy: Some(FAILURE_POLICY.to_owned()),
-        match_constraints: Some(mirrored.match_constraints()),
-        match_conditions: Some([&mirrored.conditions[..], &mirrored.not_excepted].concat()),
-        variables: Some(variables::needed_by(&validation.expression, mirrored)),
-        validations: Some(vec![validation]),
+        match_constraints: Some(group.match_constraints()),
+        match_conditions: Some(conditions),
+        variables: Some(variables::needed_by(&expressions, group)),
+        validations: Some(validations),
         ..ValidatingAdmissionPolicySpec::default()
     };
     ValidatingAdmissionPolicy {
-        metadata: mirrored.form.metadata(&mirrored.name()),
+        metadata: group.form.metadata(&group.name),
         spec: Some(spec),
         status: None,
     }
 }
 
 /// Passes a request whose new object has no findings, or that the twin excuses where it is enforced.
-fn validation(mirrored: &MirroredRule) -> Validation {
+fn validation(member: &Member, group: &Group) -> Validation {
+    let twin = &member.twin;
+    let own = |variable: OwnVariable| variable.reference(member, group);
     // A twin that reads pod specs has a list of findings for each object, and the new object is first.
-    let findings = if reads_pod_spec(&mirrored.twin) {
-        "variables.findings[0]"
+    let findings = if reads_pod_spec(twin) {
+        own(OwnVariable::Findings) + "[0]"
     } else {
-        "variables.findings"
+        own(OwnVariable::Findings)
     };
-    let mut passes = format!("size({findings}) == 0");
-    if let Some(excused) = &mirrored.twin.excused
-        && mirrored.enforced_namespaces().is_some()
-    {
-        passes = fill(
-            "$passes ||\nvariables.enforcing && (\n  $excused)",
-            &[("passes", &passes), ("excused", excused)],
-        );
+
+    let mut passes = Vec::new();
+    // In a shared policy, the match conditions let through whatever concerns any of its rules.
+    if group.is_shared {
+        passes.push(format!(
+            "!{}",
+            bind("pod", "variables.pods[0]", &twin.applies)
+        ));
+        if !member.not_excepted.is_empty() {
+            passes.push(own(OwnVariable::IsExcepted));
+        }
     }
-    let id = mirrored.rule.id;
-    let summary = mirrored.rule.summary();
+    passes.push(format!("size({findings}) == 0"));
+    if let Some(excused) = &twin.excused
+        && group.enforced_namespaces().is_some()
+    {
+        let values = [
+            ("findings", &*own(OwnVariable::Findings)),
+            ("violations", &own(OwnVariable::Violations)),
+        ];
+        passes.push(fill(
+            "variables.enforcing && (\n  $excused)",
+            &[("excused", &fill(excused, &values))],
+        ));
+    }
+    let id = member.rule.id;
+    let summary = member.rule.summary();
     let mut message = format!("'{id}: ' + string({findings}[0])");
-    if mirrored.policy.help_url.is_some() {
-        message += &format!(" + {}", cel::string(&mirrored.policy.help_sentence()));
+    if group.policy.help_url.is_some() {
+        message += &format!(" + {}", cel::string(&group.policy.help_sentence()));
     }
     Validation {
-        expression: passes,
+        expression: passes.join(" ||\n"),
         message_expression: Some(message),
         // The API server falls back on this message if it cannot use the expression's.
         message: Some(format!("{id}: {summary} See `devicegate explain {id}`.")),
@@ -117,8 +145,8 @@ fn validation(mirrored: &MirroredRule) -> Validation {
 
 /// A namespace selector matches every cluster-scoped object. So if the twin judges such objects, they
 /// get a binding of their own, with the action of a namespace that has no label.
-fn bindings(mirrored: &MirroredRule) -> Vec<ValidatingAdmissionPolicyBinding> {
-    let rules = mirrored.admission_rules();
+fn bindings(group: &Group) -> Vec<ValidatingAdmissionPolicyBinding> {
+    let rules = group.admission_rules();
     let (cluster_rules, mut namespaced_rules): (Vec<_>, Vec<_>) =
         rules.into_iter().partition(is_cluster_scoped);
     if cluster_rules.is_empty() {
@@ -128,33 +156,33 @@ fn bindings(mirrored: &MirroredRule) -> Vec<ValidatingAdmissionPolicyBinding> {
 
     let mut bindings = Vec::new();
     for action in Action::iter() {
-        let has_action = |mode| Action::of(&mirrored.twin, mode) == Some(action);
-        let Some(namespaces) = mirrored.namespaces(has_action) else {
+        let has_action = |mode| Action::of(&group.first.twin, mode) == Some(action);
+        let Some(namespaces) = group.namespaces(has_action) else {
             continue;
         };
-        let name = format!("{}-{}", mirrored.name(), action.to_string().to_lowercase());
+        let name = format!("{}-{}", group.name, action.to_string().to_lowercase());
         let resources = match_resources(namespaces.requirements(), namespaced_rules.clone());
-        bindings.push(binding(mirrored, &name, action, resources));
+        bindings.push(binding(group, &name, action, resources));
 
         if namespaces.includes_unlabelled && !cluster_rules.is_empty() {
             let name = format!("{name}-cluster");
             let resources = match_resources(Vec::new(), cluster_rules.clone());
-            bindings.push(binding(mirrored, &name, action, resources));
+            bindings.push(binding(group, &name, action, resources));
         }
     }
     bindings
 }
 
 fn binding(
-    mirrored: &MirroredRule,
+    group: &Group,
     name: &str,
     action: Action,
     resources: MatchResources,
 ) -> ValidatingAdmissionPolicyBinding {
     ValidatingAdmissionPolicyBinding {
-        metadata: mirrored.form.metadata(name),
+        metadata: group.form.metadata(name),
         spec: Some(ValidatingAdmissionPolicyBindingSpec {
-            policy_name: Some(mirrored.form.name(&mirrored.name())),
+            policy_name: Some(group.form.name(&group.name)),
             validation_actions: Some(action.validation_actions()),
             match_resources: Some(resources),
             param_ref: None,

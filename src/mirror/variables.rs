@@ -1,9 +1,10 @@
-//! The CEL variables of an admission policy: those that every twin can use, the twin's, and `findings`.
+//! The CEL variables of an admission policy: those that every twin can use, those that its twins define, and
+//! each twin's results.
 
 use k8s_openapi::api::admissionregistration::v1::Variable;
 
 use super::conditions::reads_pod_spec;
-use super::mirrored_rule::MirroredRule;
+use super::group::{Group, Member};
 use crate::cel::{self, fill};
 use crate::policy::{LabelValue, Mode};
 use crate::rules::support::expressions::template_of;
@@ -26,15 +27,41 @@ const NEW_AND_OLD_OBJECT: &str = "\
 // Each list below has an entry for the new object and, on an UPDATE, one for the old.
 request.operation == 'UPDATE' ? [dyn(object), dyn(oldObject)] : [dyn(object)]";
 
-/// The variables that an expression needs, directly or through other variables.
-pub fn needed_by(expression: &str, mirrored: &MirroredRule) -> Vec<Variable> {
+/// A variable that each twin has one of.
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "camelCase")]
+pub enum OwnVariable {
+    Findings,
+    Violations,
+    IsExcepted,
+    NotExcepted,
+}
+
+impl OwnVariable {
+    /// In a shared policy, the name starts with that of the twin.
+    fn name(self, member: &Member, group: &Group) -> String {
+        if group.is_shared {
+            format!("{}_{self}", member.name().replace('-', "_"))
+        } else {
+            self.to_string()
+        }
+    }
+
+    pub fn reference(self, member: &Member, group: &Group) -> String {
+        format!("variables.{}", self.name(member, group))
+    }
+}
+
+/// The variables that the expressions need, directly or through other variables.
+pub fn needed_by(expressions: &[&str], group: &Group) -> Vec<Variable> {
     // A variable can refer only to those before it, so one pass from the last finds all that are needed.
     let mut needed: Vec<Variable> = Vec::new();
-    for variable in all(mirrored).into_iter().rev() {
-        let is_needed_by_another = needed
-            .iter()
-            .any(|later| refers_to(&later.expression, &variable));
-        if is_needed_by_another || refers_to(expression, &variable) {
+    for variable in all(group).into_iter().rev() {
+        let later = needed.iter().map(|later| &*later.expression);
+        if later
+            .chain(expressions.iter().copied())
+            .any(|it| refers_to(it, &variable))
+        {
             needed.push(variable);
         }
     }
@@ -48,20 +75,35 @@ fn refers_to(expression: &str, variable: &Variable) -> bool {
     expression.contains(&format!("variables.{}", variable.name))
 }
 
-fn all(mirrored: &MirroredRule) -> Vec<Variable> {
-    let twin = &mirrored.twin;
+fn all(group: &Group) -> Vec<Variable> {
     let mut variables = vec![
         variable("namespaceLabels", NAMESPACE_LABELS),
-        variable("enforcing", &enforcing(mirrored)),
-        variable("objects", objects(twin)),
+        variable("enforcing", &enforcing(group)),
+        variable("objects", objects(group)),
         variable("pods", &pods()),
         variable("podPath", POD_PATH),
     ];
-    variables.extend(exceptions(mirrored));
-    for of_twin in &twin.variables {
-        variables.push(variable(of_twin.name, &of_twin.expression));
+    for member in group.members() {
+        let twin = &member.twin;
+        variables.extend(exceptions(member, group));
+        for of_twin in &twin.variables {
+            // Twins share some variables. One name with two meanings would stay twice, and be refused.
+            let of_twin = variable(of_twin.name, &of_twin.expression);
+            if !variables.contains(&of_twin) {
+                variables.push(of_twin);
+            }
+        }
+        if let Some(violations) = &twin.violations {
+            variables.push(variable(
+                &OwnVariable::Violations.name(member, group),
+                violations,
+            ));
+        }
+        variables.push(variable(
+            &OwnVariable::Findings.name(member, group),
+            &findings(twin),
+        ));
     }
-    variables.push(variable("findings", &findings(twin)));
     variables
 }
 
@@ -73,21 +115,28 @@ fn variable(name: &str, expression: &str) -> Variable {
 }
 
 /// Defines `isExcepted`. Each batch of exceptions has a variable, because an expression's length is limited.
-fn exceptions(mirrored: &MirroredRule) -> Vec<Variable> {
+fn exceptions(member: &Member, group: &Group) -> Vec<Variable> {
     let mut variables = Vec::new();
     let mut tests = Vec::new();
-    for (index, not_excepted) in mirrored.not_excepted.iter().enumerate() {
-        let name = format!("notExcepted{}", index + 1);
+    for (index, not_excepted) in member.not_excepted.iter().enumerate() {
+        let name = format!(
+            "{}{}",
+            OwnVariable::NotExcepted.name(member, group),
+            index + 1
+        );
         variables.push(variable(&name, &not_excepted.expression));
         tests.push(format!("!variables.{name}"));
     }
-    variables.push(variable("isExcepted", &cel::any(tests)));
+    variables.push(variable(
+        &OwnVariable::IsExcepted.name(member, group),
+        &cel::any(tests),
+    ));
     variables
 }
 
-/// Whether the rule is enforced in the request's namespace.
-fn enforcing(mirrored: &MirroredRule) -> String {
-    let Some(namespaces) = mirrored.enforced_namespaces() else {
+/// Whether the rules are enforced in the request's namespace.
+fn enforcing(group: &Group) -> String {
+    let Some(namespaces) = group.enforced_namespaces() else {
         return "false".to_owned();
     };
     let has_differing_label = format!(
@@ -102,9 +151,12 @@ fn enforcing(mirrored: &MirroredRule) -> String {
     }
 }
 
-/// The objects to judge.
-fn objects(twin: &Twin) -> &'static str {
-    if twin.reads_old_object {
+/// The objects to judge. The old one can only excuse a denial, or lead to a patch.
+fn objects(group: &Group) -> &'static str {
+    let is_enforced = group.enforced_namespaces().is_some();
+    let needs_old_object =
+        |twin: &Twin| twin.reads_old_object && (is_enforced || twin.patch.is_some());
+    if group.members().any(|member| needs_old_object(&member.twin)) {
         NEW_AND_OLD_OBJECT
     } else {
         NEW_OBJECT

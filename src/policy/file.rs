@@ -145,6 +145,12 @@ impl Policy {
         T::from_name(options.label_default?)
     }
 
+    /// Whether a rule's option sets a value for the namespaces that lack the label with this key.
+    pub fn has_label_default(&self, key: &str) -> bool {
+        let mut options = self.options.iter();
+        options.any(|options| options.label == Some(key) && options.label_default.is_some())
+    }
+
     /// The most that any rule does in a namespace whose `devicegate.io/mode` label has this value.
     pub fn mode_under(&self, label: Option<Mode>) -> Mode {
         let mode = match label {

@@ -157,19 +157,29 @@ fn report<'f>(clash: &Clash, findings: &'f mut Findings) -> &'f mut Finding {
 fn twin(policy: &Policy, _: MirrorOptions) -> Twin {
     let any_clash = format!("{} > 1", label_count_twin());
     if policy.nodes_run_selinux {
-        return twin_of(&any_clash, &label_count_twin());
+        return twin_of("clashingVolumes", &any_clash, &label_count_twin());
     }
     let explicit_count = distinct_labels_twin("variables.labelledContainers[i]");
     let only_other_clash = format!("{explicit_count} < 2 &&\n{any_clash}");
-    let warnings = twin_of(&only_other_clash, &label_count_twin());
-    twin_of(&format!("{explicit_count} > 1"), &explicit_count).with_warnings(warnings)
+    let warnings = twin_of(
+        "otherClashingVolumes",
+        &only_other_clash,
+        &label_count_twin(),
+    );
+    twin_of(
+        "clashingVolumes",
+        &format!("{explicit_count} > 1"),
+        &explicit_count,
+    )
+    .with_warnings(warnings)
 }
 
-/// A twin that finds each `volume` that has a clash. Each of its labels after the first is one violation.
+/// A twin that finds each `volume` that has a clash, and keeps them in `variable`. Each of
+/// a volume's labels after the first is one violation.
 ///
 /// The CEL runs for the new object, where `i` is 0, and for the old one of an UPDATE, where it is 1.
 /// `variables.podPath` is where the pod spec is in the object, such as `spec.template.spec`.
-fn twin_of(has_clash: &str, label_count: &str) -> Twin {
+fn twin_of(variable: &'static str, has_clash: &str, label_count: &str) -> Twin {
     // A StatefulSet can name one volume twice, by a template and under `volumes`. `indexOf` finds the
     // first position of a name, so only that one is kept.
     let clashing_volumes = "
@@ -179,20 +189,30 @@ fn twin_of(has_clash: &str, label_count: &str) -> Twin {
           volume)";
     let clashing_volumes = per_pod(&fill(clashing_volumes, &[("hasClash", has_clash)]));
     let mut variables = selinux::variables();
-    variables.push(Variable::new("clashingVolumes", clashing_volumes));
+    variables.push(Variable::new(variable, clashing_volumes));
 
     let findings = r#"
-        variables.clashingVolumes[i].map(volume,
+        variables.$variable[i].map(volume,
           variables.podPath + '.volumes: containers mount volume "' + string(volume) + '" with different SELinux labels; ' +
           '$hint' +
           (variables.containersWithOptions[i].exists(c, c.isRandom && volume in c.volumes) ?
             '. $levelHint' : ''))"#;
-    let findings = fill(findings, &[("hint", HINT), ("levelHint", LEVEL_HINT)]);
+    let findings = fill(
+        findings,
+        &[
+            ("variable", variable),
+            ("hint", HINT),
+            ("levelHint", LEVEL_HINT),
+        ],
+    );
     let violations = "
-        variables.clashingVolumes[i].map(volume,
+        variables.$variable[i].map(volume,
           $labelCount - 1
         ).sum()";
-    let violations = per_pod(&fill(violations, &[("labelCount", label_count)]));
+    let violations = per_pod(&fill(
+        violations,
+        &[("variable", variable), ("labelCount", label_count)],
+    ));
     Twin::of_pods(has_labelled_volume(), variables, findings).counting_violations(violations)
 }
 

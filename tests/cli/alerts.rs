@@ -1,10 +1,11 @@
 //! scripts/alert-check runs the alerts' unit tests. These check that those leave nothing out.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::mock_api::MockApi;
+use crate::support::program::Folder;
 use crate::support::server::Server;
-use crate::support::{documents, items, repository, required_items, required_text};
+use crate::support::{documents, items, repository, required_items, required_text, wait_until};
 
 fn read(path: &str) -> Value {
     documents(&std::fs::read_to_string(repository(path)).unwrap()).remove(0)
@@ -34,7 +35,14 @@ fn each_alert_has_a_test_in_which_it_fires_and_one_in_which_it_does_not() {
 #[test]
 fn the_tests_use_only_series_that_the_server_has() {
     let api = MockApi::holding(Vec::new());
-    let server = Server::start(&format!("--kubeconfig {}", api.kubeconfig));
+    let folder = Folder::new();
+    folder.policy(&json!({}));
+    let flags = format!("--policy policy.yaml --kubeconfig {}", api.kubeconfig);
+    let server = Server::start_in(folder, &flags);
+    server.folder.write("policy.yaml", "broken");
+    wait_until("a reload", || {
+        server.metric("devicegate_reload_failing") > 0.0
+    });
     let metrics = server.admin_get("/metrics").body;
     let tests = read("tests/alerts.yaml");
     let tests = required_items(&tests["tests"]).iter();

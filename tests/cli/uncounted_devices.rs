@@ -55,7 +55,7 @@ fn a_rule_that_only_warns_changes_no_webhook_configuration() {
 
 #[test]
 fn the_mirror_has_a_costly_or_doubled_rule_only_once_it_is_enforced() {
-    assert_contains(&export("--form api", json!({})), "devicegate-claim-unused");
+    assert_contains(&export("--form api", json!({})), "claim-unused: ");
     for (flags, rule) in [
         ("--form api", "unrequested-gpu"),
         ("--form api --beside-webhook", "claim-unused"),

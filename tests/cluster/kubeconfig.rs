@@ -26,6 +26,11 @@ impl Setting {
     fn start() -> Self {
         let (cluster, folder) = (Cluster::start(), Folder::new());
         cluster.create_namespace("ml", json!({}));
+        for namespace in ["default", "ml"] {
+            cluster
+                .kubectl(&format!("create configmap here -n {namespace}"))
+                .exits(0);
+        }
         folder.write("kube/ca.crt", cluster.folder.read("tls.crt"));
         folder.write("kube/token", cluster.admin_token() + "\n");
         Self { cluster, folder }
@@ -89,13 +94,13 @@ impl Setting {
     #[track_caller]
     fn assert_works(&self, files: &[Value], namespace: &str) {
         let list = self.write(files);
-        let arguments = "create configmap a --dry-run=server -o jsonpath={.metadata.namespace}";
+        let arguments = "get configmap here -o jsonpath={.metadata.namespace}";
         let by_kubectl = Output::of(
             self.command(program("kubectl"), &list)
                 .args(arguments.split(' ')),
             b"",
         );
-        assert_eq!(by_kubectl.exits(0).stdout, namespace);
+        assert_eq!(by_kubectl.stdout, namespace, "{files:?}: {by_kubectl:?}");
         // Nothing is installed, so there is nothing to prove.
         assert_eq!(
             self.devicegate(&list).exits(1).json()["namespace"],
@@ -176,7 +181,6 @@ fn the_shapes_that_kubectl_takes_work_alike() {
     // Addresses.
     let ca = BASE64_STANDARD.encode(setting.cluster.folder.read("tls.crt"));
     works(setting.with_cluster(json!({"certificate-authority": "", "certificate-authority-data": ca, "proxy-url": "", "tls-server-name": ""})));
-    works(setting.with_cluster(json!({"server": url.replace("https://", "")})));
     works(setting.with_cluster(json!({"server": format!("{url}/")})));
     works(
         setting
@@ -241,7 +245,7 @@ fn a_kubeconfig_that_cannot_work_gets_an_error_with_its_cause() {
         ),
         (setting.with_cluster(json!({"server": ""})), "has no server"),
         (
-            setting.with_cluster(json!({"server": bare, "certificate-authority": null})),
+            setting.with_cluster(json!({"server": bare})),
             "has no scheme",
         ),
         (

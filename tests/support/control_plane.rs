@@ -223,6 +223,10 @@ impl Cluster {
         Ok(())
     }
 
+    pub fn api_server(&self) -> &Process {
+        self.api_server.as_ref().unwrap()
+    }
+
     /// What the API server has logged since its last start.
     pub fn api_server_log(&self) -> String {
         self.folder.read("kube-apiserver.log")

@@ -6,7 +6,7 @@ use super::conditions::{
     has_wrong_values, is_steered, is_update_with_record, is_zero, value,
 };
 use crate::cel::fill;
-use crate::rules::support::expressions::{HAS_CLAIM, bind, bind_pod};
+use crate::rules::support::expressions::{HAS_CLAIM, bind_pod};
 use crate::rules::support::routing::{
     DEVICE_FIELDS, PLACEMENT_FIELDS, Requests, Routing, has_device_resource, if_new_or_changed,
 };
@@ -57,11 +57,7 @@ fn fails_closed() -> String {
           $isUpdate && !($allowsSurge) &&
           $changesDevices)";
     let fields = [&DEVICE_FIELDS[..], &PLACEMENT_FIELDS].concat();
-    let changes_devices = bind(
-        "old",
-        "dyn(oldObject).spec.template.spec",
-        &if_new_or_changed(&has_record("oldObject"), &fields),
-    );
+    let changes_devices = if_new_or_changed(&has_record("oldObject"), &fields);
     let values = [
         ("isSteered", &*is_steered()),
         ("hasWrongValues", &has_wrong_values()),

@@ -9,8 +9,8 @@ pub const USERNAME: &str = "request.userInfo.?username.orValue('')";
 pub const IS_BEING_DELETED: &str =
     "request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp)";
 
-/// Whether `pod` has an entry in `resourceClaims`.
-pub const HAS_CLAIM: &str = "size(pod.?resourceClaims.orValue([])) > 0";
+/// Whether `pod` has an entry in `resourceClaims`. The API server leaves an empty list out.
+pub const HAS_CLAIM: &str = "has(pod.resourceClaims)";
 
 /// The pod template of a built-in workload. A Pod is its own template.
 pub fn template_of(object: &str) -> String {
@@ -104,9 +104,29 @@ pub fn gpu_shares(pod: &str, object: &str) -> String {
     fill(template, &values)
 }
 
-/// Whether `pod` may ask for a device. It is a quick test, which some other resources pass too.
+/// Whether `pod` may ask for an extended resource or a share of a GPU. Some other pods pass too.
+///
+/// Every pod of a cluster goes through this. The API server accounts for each step of an expression, so it
+/// is written for few steps: it builds no list, and uses no optional value.
+pub fn may_have_resource() -> String {
+    let template = "
+        (has(pod.containers) && pod.containers.exists(c,
+           $hasSlash) ||
+         has(pod.initContainers) && pod.initContainers.exists(c,
+           $hasSlash) ||
+         has(pod.schedulerName) && pod.schedulerName == $kai)";
+    let has_slash = "has(c.resources.limits) && c.resources.limits.exists(r, r.contains('/')) ||\n\
+                     has(c.resources.requests) && c.resources.requests.exists(r, r.contains('/'))";
+    fill(
+        template,
+        &[
+            ("hasSlash", has_slash),
+            ("kai", &cel::string(kai::SCHEDULER)),
+        ],
+    )
+}
+
+/// Whether `pod` may ask for a device by either path.
 pub fn may_have_device() -> String {
-    let has_resource = has_resource("r.contains('/')");
-    let shares = gpu_shares("pod", "dyn(object)");
-    format!("{HAS_CLAIM} ||\n{has_resource} ||\nsize({shares}) > 0")
+    format!("{HAS_CLAIM} ||\n{}", may_have_resource())
 }

@@ -4,7 +4,7 @@
 //! every request that an enforced rule could deny or patch, and to as few others as possible. The
 //! conditions are CEL, and become the webhooks' match conditions.
 
-use super::expressions::{self, HAS_CLAIM, containers_of, gpu_shares};
+use super::expressions::{self, HAS_CLAIM, bind, containers_of, gpu_shares, template_of};
 use crate::cel::{self, fill};
 use crate::object::{CLASS_PREFIX, Resource, dra};
 use crate::policy::{DeviceKind, DeviceTable};
@@ -35,7 +35,7 @@ pub enum Calls {
 #[derive(Clone, PartialEq)]
 pub enum Requests {
     /// Writes of built-in workloads, for the validating webhook. The conditions see the pod spec as
-    /// `pod`, and `fails_closed` sees the stored one as `old`.
+    /// `pod`.
     Workloads,
     /// Writes of Deployments, for the mutating webhook. Only `fails_closed` sees `pod`.
     DeploymentsToPatch,
@@ -138,7 +138,8 @@ pub fn if_new_or_changed(condition: &str, fields: &[&str]) -> String {
           $condition
         ) && (request.operation == 'CREATE' ||
           $changes)";
-    let changes = changes.join(" ||\n");
+    let old_pod_spec = format!("({}).spec", template_of("dyn(oldObject)"));
+    let changes = bind("old", &old_pod_spec, &changes.join(" ||\n"));
     fill(template, &[("condition", condition), ("changes", &changes)])
 }
 
@@ -177,10 +178,12 @@ pub fn has_device_resource() -> String {
         ],
     );
     let template = "
-        ($hasResource ||
-         $gpuShares.exists(r, !r.matches($ignored)))";
+        ($mayHaveResource && (
+          $hasResource ||
+          $gpuShares.exists(r, !r.matches($ignored))))";
     let values = [
-        ("hasResource", &*expressions::has_resource(&is_device)),
+        ("mayHaveResource", &*expressions::may_have_resource()),
+        ("hasResource", &expressions::has_resource(&is_device)),
         ("gpuShares", &gpu_shares("pod", "dyn(object)")),
     ];
     fill(template, &values)

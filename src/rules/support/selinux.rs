@@ -16,12 +16,12 @@ pub const ONE_VOLUME_HINT: &str = "List the claim once under volumes, and use th
 
 /// Whether `pod` has a PersistentVolumeClaim that other pods can share.
 pub const HAS_VOLUME_CLAIM: &str =
-    "pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim))";
+    "has(pod.volumes) && pod.volumes.exists(v, has(v.persistentVolumeClaim))";
 
 /// Whether `pod` has a persistent volume, mounted or not.
 const HAS_PERSISTENT_VOLUME: &str = "\
-(pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
- request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0)";
+(has(pod.volumes) && pod.volumes.exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+ has(object.spec.volumeClaimTemplates))";
 
 /// The parts of a pod spec that the SELinux rules read, in the form that [`if_new_or_changed`] takes.
 const FIELDS: [&str; 4] = [

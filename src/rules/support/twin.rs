@@ -23,12 +23,16 @@ pub struct Twin {
     /// A quick condition that spares most requests the rest. It cannot use variables. For a workload
     /// it sees the pod spec as `pod`.
     pub applies: String,
+    /// Twins can share a policy, so two of them may use one name only for the same expression.
     pub variables: Vec<Variable>,
     /// A list with a message for each finding. For a workload it is evaluated for each object, and
     /// sees that object's pod spec as `pod` and its index in the variables as `i`.
     pub findings: String,
     /// A condition under which a request with findings is admitted although the rule is enforced.
+    /// `$findings` and `$violations` in it stand for the variables with those results.
     pub excused: Option<String>,
+    /// A list with the number of violations in each object, if that is not the number of its findings.
+    pub violations: Option<String>,
     /// Whether the variables have an entry for the old object of an UPDATE.
     pub reads_old_object: bool,
     /// For a rule that patches, a list of `JSONPatch`. It is evaluated for the objects that an exception
@@ -36,8 +40,8 @@ pub struct Twin {
     pub patch: Option<String>,
     /// For a rule that patches, whether it only warns of some objects when it is enforced.
     pub warns_when_enforced: bool,
-    /// A second twin, for the findings that only warn even where the rule is enforced. It becomes an
-    /// admission policy of its own, because a binding has one action for all that its policy finds.
+    /// A second twin, for the findings that only warn even where the rule is enforced. It goes
+    /// into another admission policy, because a binding has one action for all that its policy finds.
     pub warnings: Option<Box<Twin>>,
     /// Whether the mirror leaves it out unless the policy enforces its rule.
     pub only_once_enforced: bool,
@@ -87,6 +91,7 @@ impl Twin {
             variables,
             findings,
             excused: None,
+            violations: None,
             reads_old_object: false,
             patch: None,
             warns_when_enforced: false,
@@ -100,7 +105,7 @@ impl Twin {
     /// than the old object. So the twin must make as many findings as the check does, or else use
     /// [`Self::counting_violations`].
     pub fn of_pods(applies: String, variables: Vec<Variable>, findings: String) -> Self {
-        let is_no_worse = "size(variables.findings) > 1 && size(variables.findings[0]) <= size(variables.findings[1])";
+        let is_no_worse = "size($findings) > 1 && size($findings[0]) <= size($findings[1])";
         Self {
             excused: Some(is_no_worse.to_owned()),
             reads_old_object: true,
@@ -109,20 +114,15 @@ impl Twin {
     }
 
     pub fn with_warnings(mut self, warnings: Self) -> Self {
-        self.warnings = Some(Box::new(Self {
-            excused: None,
-            reads_old_object: false,
-            ..warnings
-        }));
+        self.warnings = Some(Box::new(warnings));
         self
     }
 
     /// For a rule whose findings can stand for several violations. `counts` is a list with the number
     /// of violations in each object.
     pub fn counting_violations(mut self, counts: String) -> Self {
-        self.variables.push(Variable::new("violations", counts));
-        let is_no_worse =
-            "size(variables.violations) > 1 && variables.violations[0] <= variables.violations[1]";
+        self.violations = Some(counts);
+        let is_no_worse = "size($violations) > 1 && $violations[0] <= $violations[1]";
         self.excused = Some(is_no_worse.to_owned());
         self
     }

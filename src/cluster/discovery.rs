@@ -29,9 +29,10 @@ pub struct Discovery {
 /// What discovery says of one resource.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Presence {
-    Served,
+    /// Discovery lists it, or lists a version of its group that it cannot describe.
+    Listed,
     NotServed,
-    /// Discovery failed, or its answer was not an API server's.
+    /// Discovery failed as a whole, or its answer was not an API server's.
     Unknown,
 }
 
@@ -64,7 +65,7 @@ impl Client {
     /// 403 does not show that there is one.
     pub async fn does_not_serve(&self, resource: &Resource, error: &ApiError) -> bool {
         if error.is(StatusCode::NOT_FOUND) {
-            return self.presence_of(resource).await != Presence::Served;
+            return self.presence_of(resource).await != Presence::Listed;
         }
         error.is(StatusCode::FORBIDDEN) && self.is_absent_from_discovery(resource).await
     }
@@ -80,17 +81,15 @@ impl Client {
         if groups.is_empty() {
             return Presence::Unknown;
         }
-        let mut presence = Presence::NotServed;
         for api_version in api_versions_in(&groups, |group| group == resource.group) {
-            match self.resources_of(&api_version).await {
-                Ok(list) if list.resources.iter().any(|it| it.name == resource.plural) => {
-                    return Presence::Served;
-                }
-                Ok(_) => {}
-                Err(_) => presence = Presence::Unknown,
+            let Ok(list) = self.resources_of(&api_version).await else {
+                return Presence::Listed;
+            };
+            if list.resources.iter().any(|it| it.name == resource.plural) {
+                return Presence::Listed;
             }
         }
-        presence
+        Presence::NotServed
     }
 
     async fn groups(&self) -> Result<Vec<APIGroup>, ApiError> {

@@ -5,6 +5,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use kube::config::{AuthInfo, Kubeconfig};
+use secrecy::ExposeSecret;
 
 /// The files to read: that of the flag, or else those in KUBECONFIG, or else `~/.kube/config` if it exists.
 pub fn files(from_flag: Option<&Path>) -> Result<Vec<PathBuf>> {
@@ -69,6 +70,17 @@ fn as_kubectl_reads(mut kubeconfig: Kubeconfig, file: &Path) -> Kubeconfig {
         .filter_map(|it| it.auth_info.as_mut())
     {
         drop_empty_path(&mut user.token_file);
+        drop_empty_path(&mut user.client_certificate);
+        drop_empty_path(&mut user.client_key);
+        drop_if_empty(&mut user.client_certificate_data);
+        drop_if_empty(&mut user.username);
+        for secret in [
+            &mut user.token,
+            &mut user.password,
+            &mut user.client_key_data,
+        ] {
+            secret.take_if(|secret| secret.expose_secret().is_empty());
+        }
         prefer_token_file(user);
     }
     kubeconfig
@@ -81,8 +93,11 @@ fn prefer_token_file(user: &mut AuthInfo) {
     let Some(Ok(token)) = user.token_file.as_ref().map(fs::read_to_string) else {
         return;
     };
-    user.token = None;
-    if token.trim() != token {
+    if token.trim().is_empty() && user.token.is_some() {
+        user.token_file = None;
+    } else if token.trim() == token {
+        user.token = None;
+    } else {
         user.token = Some(token.trim().into());
         user.token_file = None;
     }

@@ -205,7 +205,7 @@ impl Watcher {
             return true;
         }
         match self.view.client.presence_of(&self.kind.resource()).await {
-            Presence::Served => false,
+            Presence::Listed => false,
             Presence::NotServed => true,
             // Without an earlier list, there is no view to lose. Every cluster has namespaces.
             Presence::Unknown => !was_listed && self.kind != NAMESPACES,

@@ -35,7 +35,7 @@ pub fn runs_in_another_cluster(object: &Object) -> bool {
     let is_multikueue = |manager: &Value| manager == "kueue.x-k8s.io/multikueue";
     // Of the built-in workloads, only Jobs and CronJobs have the field.
     (object.gvk.group == "batch" || is_custom(object))
-        && object.may_have_key(|key| key == "managedBy")
+        && object.may_have_key("managedBy")
         && has_field_outside_pod_specs(object, "managedBy", is_multikueue)
 }
 
@@ -74,7 +74,7 @@ pub fn may_gain_tolerations(object: &Object, pod: &Pod, facts: KnownFacts) -> bo
 pub fn is_queued(object: &Object, pod: &Pod) -> bool {
     // A CronJob has the label in its job template, and a custom resource may have it anywhere.
     if object.gvk.kind == "CronJob" || is_custom(object) {
-        return object.may_have_key(|key| key == KUEUE_LABEL);
+        return object.may_have_key(KUEUE_LABEL);
     }
     pod.labels.get(KUEUE_LABEL).is_some() || object.meta.labels.get(KUEUE_LABEL).is_some()
 }

@@ -84,7 +84,11 @@ impl<'a> KnownFacts<'a> {
                     return Some(other);
                 }
                 let is_better = best.as_ref().is_none_or(|best| other.rank() > best.rank());
-                if is_better && !is_template_and_own_pod(object, own_label, &other) {
+                // Each pod of a DaemonSet has a random level of its own, but also a node of its own.
+                let never_meet = other.is_same_workload
+                    && own_workload.starts_with("DaemonSet/")
+                    && [own_label, other.label] == [MountLabel::Random; 2];
+                if is_better && !never_meet && !is_template_and_own_pod(object, own_label, &other) {
                     best = Some(other);
                 }
             }

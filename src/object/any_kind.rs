@@ -173,10 +173,18 @@ impl<'a> Object<'a> {
         self.value().pointer(&path.pointer())
     }
 
-    /// Whether some mapping in the object may have such a key. This is a cheap way to learn that
+    /// Whether some mapping in the object may have this key. This is a cheap way to learn that
     /// [`Self::value`] need not be built.
-    pub fn may_have_key(&self, is_wanted: fn(&str) -> bool) -> bool {
-        keys::may_have_key(self.json, is_wanted)
+    pub fn may_have_key(&self, name: &str) -> bool {
+        keys::may_have_key(self.json, name)
+    }
+
+    pub fn may_have_key_in_any_case(&self, name: &str) -> bool {
+        keys::may_have_key_in_any_case(self.json, name)
+    }
+
+    pub fn may_have_key_that(&self, is_wanted: fn(&str) -> bool) -> bool {
+        keys::may_have_key_that(self.json, &is_wanted)
     }
 
     /// Whether the object will never run a pod again: it is a finished Pod or Job, or a ReplicaSet

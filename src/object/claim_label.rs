@@ -55,7 +55,7 @@ impl Pod {
             ClaimLabel {
                 explicit: explicit.map(|it| it.to_string()).unwrap_or_default().into(),
                 is_random: label.is_some_and(SeLinuxLabel::is_random),
-                takes_default_level,
+                takes_default_level: takes_default_level && label.is_none(),
                 takes_default_change_policy: awaits_defaults && self.change_policy().is_none(),
             }
         };

@@ -21,7 +21,7 @@ pub fn may_hold_pods(gvk: &Gvk, json: &str) -> bool {
         Layout::NoPods => false,
         Layout::InferenceService | Layout::NimService | Layout::NimPipeline => true,
         Layout::PodSpecs | Layout::BasePodSpecs | Layout::LlmInferenceService => {
-            may_have_key(json, |key| key == "containers")
+            may_have_key(json, "containers")
         }
     }
 }

@@ -10,9 +10,38 @@ use super::fields::Text;
 /// serde_json refuses to visit more than 128 levels, but it can skip any number of them.
 const MAX_DEPTH: usize = 120;
 
+/// Whether some mapping has this key. The answer may also be yes for JSON that cannot be read.
+pub fn may_have_key(json: &str, name: &str) -> bool {
+    may_spell(json, name) && may_have_key_that(json, &|key| key == name)
+}
+
+pub fn may_have_key_in_any_case(json: &str, name: &str) -> bool {
+    may_spell(json, name) && may_have_key_that(json, &|key| key.eq_ignore_ascii_case(name))
+}
+
+/// Whether the text has this ASCII word in any case, or an escape that could hide it. Most objects have
+/// neither, and this is much faster than reading their keys.
+fn may_spell(json: &str, word: &str) -> bool {
+    let (text, word) = (json.as_bytes(), word.as_bytes());
+    let Some(last) = word.last() else {
+        return true;
+    };
+    let (lower, upper) = (last.to_ascii_lowercase(), last.to_ascii_uppercase());
+    memchr::memchr3_iter(lower, upper, b'\\', text).any(|position| {
+        let (up_to_here, rest) = text.split_at(position + 1);
+        if up_to_here.ends_with(b"\\") {
+            return matches!(rest.first(), Some(b'u' | b'/'));
+        }
+        let start = up_to_here.len().saturating_sub(word.len());
+        up_to_here
+            .get(start..)
+            .is_some_and(|end| end.eq_ignore_ascii_case(word))
+    })
+}
+
 /// Whether some mapping has a key that `is_wanted` accepts. The answer is also yes for JSON that
 /// cannot be read, so that the caller goes on to read it and reports the error.
-pub fn may_have_key(json: &str, is_wanted: fn(&str) -> bool) -> bool {
+pub fn may_have_key_that(json: &str, is_wanted: &dyn Fn(&str) -> bool) -> bool {
     let found = Cell::new(false);
     let search = KeySearch {
         is_wanted,
@@ -25,7 +54,7 @@ pub fn may_have_key(json: &str, is_wanted: fn(&str) -> bool) -> bool {
 
 #[derive(Clone, Copy)]
 struct KeySearch<'a> {
-    is_wanted: fn(&str) -> bool,
+    is_wanted: &'a dyn Fn(&str) -> bool,
     found: &'a Cell<bool>,
     depth: usize,
 }
@@ -104,13 +133,19 @@ mod tests {
 
     #[test]
     fn finds_a_key_however_it_is_written_and_never_a_value() {
-        let has_key = |json: &str| may_have_key(json, |key| key == "containers");
+        let has_key = |json: &str| may_have_key(json, "containers");
         assert!(has_key(
             r#"{"a": [1, -1, 0.5, true, null, {"containers": []}]}"#
         ));
         assert!(has_key(r#"{"cont\u0061iners": 1}"#));
         assert!(!has_key(
             r#"{"a": "containers", "b": [1, -1, 0.5, true, null]}"#
+        ));
+        assert!(may_have_key(r#"{"a\/b": 1}"#, "a/b"));
+        assert!(!has_key(r#"{"CONTAINERS": 1}"#));
+        assert!(may_have_key_in_any_case(
+            r#"{"CONTAINERS": 1}"#,
+            "containers"
         ));
         let deep = format!("{}{}", "[".repeat(500), "]".repeat(500));
         assert!(!has_key(&deep));

@@ -87,14 +87,15 @@ impl Pod {
         Some(SeLinuxLabel::of(options))
     }
 
-    /// Whether OpenShift would give it the level of its namespace. A pod with a privileged container
-    /// runs under the privileged SCC, which gives none.
+    /// Whether OpenShift would give the level of its namespace to those containers that have no options.
+    /// A privileged container, or options without a level, need the privileged SCC, which gives none.
     pub fn takes_namespace_level(&self) -> bool {
         self.containers().all(|each| {
             let context = each.container.security_context.as_ref();
             let privileged = context.and_then(|context| context.privileged.as_ref());
             let is_unprivileged = privileged.is_none_or(|value| value == false);
-            is_unprivileged && self.label_of(each.container).is_none()
+            let label = self.label_of(each.container);
+            is_unprivileged && matches!(label, None | Some(SeLinuxLabel::Fixed { .. }))
         })
     }
 }

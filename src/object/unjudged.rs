@@ -60,7 +60,7 @@ impl Object<'_> {
             requests.extend(request_of_unmerged_pod(pod, is_device));
         }
         let is_searched = !self.gvk.is_among(&WORKLOADS) && !only_mentions_devices(&self.gvk);
-        if is_searched && self.may_have_key(may_be_request) {
+        if is_searched && self.may_have_key_that(may_be_request) {
             let mut judged = HashSet::from_iter(judged_elsewhere.iter().map(FieldPath::pointer));
             judged.extend(self.pods.iter().flat_map(judged_fields));
             let mut search = Search {
@@ -116,7 +116,7 @@ fn requests_by_placeholder(object: &Object) -> Vec<UnjudgedRequest> {
     if !object.json().contains('$') && !object.json().contains("{{") {
         return requests;
     }
-    if !object.may_have_key(is_placeholder) {
+    if !object.may_have_key_that(is_placeholder) {
         return requests;
     }
     for container in object.pods.iter().flat_map(Pod::containers) {

@@ -52,7 +52,7 @@ fn check_claim_object(context: &Context, findings: &mut Findings) {
         return;
     };
     // A claim that was made from a template is reported on that template and its pod.
-    if object.meta.controller().is_some() || !object.may_have_key(|key| key == "cel") {
+    if object.meta.controller().is_some() || !object.may_have_key("cel") {
         return;
     }
     if let Some(problem) = context.facts.flaw_of_claim(object) {

@@ -56,7 +56,7 @@ fn report_requests(spec: &FieldPath, context: &Context, findings: &mut Findings)
     let Some(namespace) = context.facts.namespace(context.namespace()) else {
         return;
     };
-    if namespace.allows_admin_access || !object.may_have_key(|key| key == "adminAccess") {
+    if namespace.allows_admin_access || !object.may_have_key("adminAccess") {
         return;
     }
     for (request, _) in items_at(object, &spec.join("devices.requests")) {

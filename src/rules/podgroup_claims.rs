@@ -97,7 +97,7 @@ fn report_unrepeated_claims(pod: &Pod, context: &Context, findings: &mut Finding
 /// building a tree for each of the many Jobs that have no `scheduling`.
 fn may_have_job_claims(object: &Object) -> bool {
     let may_hold_a_job = object.gvk.group == "batch" || !object.gvk.is_among(&WORKLOADS);
-    may_hold_a_job && !object.pods.is_empty() && object.may_have_key(|key| key == "scheduling")
+    may_hold_a_job && !object.pods.is_empty() && object.may_have_key("scheduling")
 }
 
 /// Where the spec of a Job would have its claims, which is beside its pod template.

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use hyper::Method;
 use serde_json::{Value, json};
 
-use crate::cluster::{Client, object_path};
+use crate::cluster::{ApiError, Client, object_path};
 use crate::facts::kinds::claim::TemplateFact;
 use crate::facts::kinds::namespace::NAMESPACES;
 use crate::facts::{FactKind, Facts};
@@ -15,8 +15,9 @@ use crate::rules::support::canary;
 pub struct Namespace {
     /// The namespace itself, and that the claim template which a canary names does not exist.
     pub facts: Facts,
-    /// The SELinux level that the cluster gives the pods here, if the namespace does not announce it.
-    pub unannounced_level: Option<String>,
+    /// The SELinux level that the cluster gives the pods here, if the namespace does not announce it. The
+    /// error says why that could not be learnt.
+    pub unannounced_level: Result<Option<String>, ApiError>,
 }
 
 impl Namespace {
@@ -29,7 +30,7 @@ impl Namespace {
         let mut facts = facts_of(&namespace)?;
 
         let known = facts.known();
-        let mut unannounced_level = None;
+        let mut unannounced_level = Ok(None);
         if known
             .namespace_setting::<ChangePolicy>(name, policy)
             .is_some()
@@ -38,7 +39,7 @@ impl Namespace {
             unannounced_level = level_given_to_pods(client, name).await;
         }
         // The canaries are judged by what really happens to pods here, and not by what a webhook can know.
-        if let Some(level) = &unannounced_level {
+        if let Ok(Some(level)) = &unannounced_level {
             let annotation =
                 json!({"metadata": {"annotations": {NAMESPACE_LEVEL_ANNOTATION: level}}});
             json_patch::merge(&mut namespace, &annotation);
@@ -60,8 +61,8 @@ fn facts_of(namespace: &Value) -> Result<Facts> {
 }
 
 /// Makes a dry run of a Pod without SELinux options, and reads the level that admission gives it. The Pod
-/// meets the restricted Pod Security level. If it is refused all the same, no level is known.
-async fn level_given_to_pods(client: &Client, namespace: &str) -> Option<String> {
+/// meets the restricted Pod Security level.
+async fn level_given_to_pods(client: &Client, namespace: &str) -> Result<Option<String>, ApiError> {
     let restricted = json!({
         "allowPrivilegeEscalation": false,
         "capabilities": {"drop": ["ALL"]},
@@ -78,7 +79,7 @@ async fn level_given_to_pods(client: &Client, namespace: &str) -> Option<String>
     let answer = client
         .send(Method::POST, &path, Some(("application/json", &pod)))
         .await;
-    let admitted = answer.ok()?.json();
-    let level = admitted.pointer("/spec/securityContext/seLinuxOptions/level")?;
-    level.as_str().map(str::to_owned)
+    let admitted = answer?.json();
+    let level = admitted.pointer("/spec/securityContext/seLinuxOptions/level");
+    Ok(level.and_then(Value::as_str).map(str::to_owned))
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::response::{Enforcer, Response, has_reached_a_kubelet};
+use crate::cluster::ApiError;
 use crate::finding::Outcome;
 use crate::object::{Gvk, NAMESPACE_LEVEL_ANNOTATION};
 use crate::rules::support::Rule;
@@ -107,6 +108,16 @@ impl Proof {
             self.detail += &format!(
                 ". The pods of this namespace get the SELinux level {level}, which their workloads do not \
                  show; put it in the namespace's annotation {NAMESPACE_LEVEL_ANNOTATION}"
+            );
+        }
+    }
+
+    /// Says that the proof holds only for a workload that names its level.
+    pub fn note_unknown_level(&mut self, error: &ApiError) {
+        if self.status == Status::Proven {
+            self.detail += &format!(
+                ", for a workload with an SELinux level. Whether the cluster gives a level to other pods is \
+                 unknown, because the dry run of a Pod was refused: {error}"
             );
         }
     }

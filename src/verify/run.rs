@@ -70,11 +70,10 @@ pub async fn send_canaries(
         let requires_change_policy = rule
             .label_option()
             .is_some_and(|it| it.label.key == ChangePolicy::LABEL);
-        if let Some(level) = unannounced_level
-            .as_ref()
-            .filter(|_| requires_change_policy)
-        {
-            proof.explain_unannounced_level(level);
+        match &unannounced_level {
+            Ok(Some(level)) if requires_change_policy => proof.explain_unannounced_level(level),
+            Err(error) if requires_change_policy => proof.note_unknown_level(error),
+            _ => {}
         }
         // A webhook from the API server's static manifests is in no list, and shows only by
         // answering.

@@ -33,7 +33,8 @@ pub async fn verify(
             .iter()
             .filter(|proof| proof.status == Status::Failed);
         let failed: Vec<&str> = failed.map(|proof| proof.rule).collect();
-        if failed.is_empty() || !is_installed(&round) || started.elapsed() + PAUSE > patience {
+        let is_over = started.elapsed() + PAUSE > patience;
+        if failed.is_empty() || is_over || !is_installed(client, &round).await {
             return Ok(round.proofs);
         }
         if let Some(on_waiting) = on_waiting.take() {
@@ -50,7 +51,8 @@ pub async fn verify(
 }
 
 /// There is nothing to wait for in a cluster that shows no sign of devicegate.
-fn is_installed(round: &Round) -> bool {
+async fn is_installed(client: &Client, round: &Round) -> bool {
     round.webhook != WebhookRegistration::NotRegistered
         || round.proofs.iter().any(|proof| proof.by.is_some())
+        || client.has_own_mirror().await.unwrap_or(false)
 }

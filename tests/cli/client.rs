@@ -444,6 +444,20 @@ fn an_audit_is_incomplete_if_a_proxy_hides_a_resource_that_discovery_lists() {
         discovery(call, &["resourcequotas"]).unwrap_or_else(|| call.answer_from(&[]))
     });
     audit(&api, "").exits(2).says("cannot list resourcequotas");
+
+    let api = MockApi::start(|call, _| {
+        let version = json!({"groupVersion": "ray.io/v1", "version": "v1"});
+        match &*call.path {
+            "/apis" => Reply::Json(
+                json!({"groups": [{"name": "ray.io", "versions": [version]}]}).to_string(),
+            ),
+            path if path.starts_with("/apis/ray.io") => Reply::ErrorPage(404),
+            _ => call.answer_from(&[]),
+        }
+    });
+    audit(&api, "")
+        .exits(2)
+        .says("cannot list rayclusters.ray.io");
 }
 
 #[test]

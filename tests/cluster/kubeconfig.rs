@@ -159,7 +159,19 @@ fn the_shapes_that_kubectl_takes_work_alike() {
     // Credentials.
     works(setting.with_user(json!({"tokenFile": "token"})));
     works(setting.with_user(json!({"tokenFile": "token", "token": "expired"})));
-    works(setting.with_user(json!({"tokenFile": "", "token": token})));
+    let empty_fields = [
+        "tokenFile",
+        "username",
+        "password",
+        "client-certificate",
+        "client-key",
+        "client-certificate-data",
+        "client-key-data",
+    ];
+    let all_empty = Value::from_iter(empty_fields.map(|key| (key, "")));
+    works(setting.with_user(merged(all_empty, json!({"token": token}))));
+    setting.folder.write("kube/empty", "");
+    works(setting.with_user(json!({"tokenFile": "empty", "token": token})));
     let api_version = "client.authentication.k8s.io/v1";
     let credential =
         json!({"apiVersion": api_version, "kind": "ExecCredential", "status": {"token": token}});
@@ -177,6 +189,7 @@ fn the_shapes_that_kubectl_takes_work_alike() {
     let env = json!([{"name": "CREDENTIAL", "value": credential.to_string()}]);
     let exec = json!({"apiVersion": api_version, "command": "./bin/plugin", "env": env, "interactiveMode": "Never", "args": null});
     works(setting.with_user(json!({"exec": exec})));
+    works(setting.with_user(json!({"exec": exec, "token": ""})));
 
     // Addresses.
     let ca = BASE64_STANDARD.encode(setting.cluster.folder.read("tls.crt"));

@@ -84,6 +84,19 @@ fn a_required_change_policy_holds_for_a_template_without_a_label() {
 
     cluster.install(&cluster.mirror(""));
     assert_the_required_policy_holds(&cluster);
+    cluster.create_namespace(
+        "full",
+        json!({"devicegate.io/selinux-change-policy": "Recursive"}),
+    );
+    cluster
+        .kubectl("create quota none --hard pods=0 -n full")
+        .exits(0);
+    let quota = within("full", object("v1", "ResourceQuota", "none", Value::Null));
+    let status = json!({"status": {"hard": {"pods": "0"}, "used": {"pods": "0"}}});
+    cluster.patch(&quota, "/status", status).ok();
+    wait_until("the quota", || {
+        text(&proof(&cluster, "full", 0)["detail"]).contains("dry run of a Pod was refused")
+    });
 
     let server = cluster.install_webhook("", true);
     assert_the_required_policy_holds(&cluster);

@@ -14,26 +14,27 @@ the scope, or only the open one if nothing is enforced there.
 */}}
 {{- define "devicegate.scopeEntries" -}}
   {{- $isSent := include "devicegate.worthACall" . }}
-  {{- $worthACall := dict "policy" .policy "name" "worth-a-call" "expression" $isSent }}
-  {{- $shared := include "devicegate.userNotExempt" . | fromJsonArray }}
-  {{- $shared = append $shared (include "devicegate.routeCondition" $worthACall | fromJson) }}
-  {{- $entry := dict "scope" .scope.name "requirements" .scope.requirements "rules" .route.rules "conditions" $shared }}
+  {{- $isClosed := include "devicegate.failsClosed" . }}
+  {{- $exemption := include "devicegate.userNotExempt" . | fromJsonArray }}
+  {{- $entry := dict "scope" .scope.name "requirements" .scope.requirements "rules" .route.rules }}
   {{- $_ := set $entry "onlyWarns" (not .scope.enforcing) }}
 
-  {{- $open := set (deepCopy $entry) "role" "open" }}
-  {{- $_ := set $open "rules" (concat .route.rules .route.openRules) }}
-  {{- $isClosed := include "devicegate.failsClosed" . }}
+  {{- $entries := list }}
+  {{- $isOpen := $isSent }}
   {{- if $isClosed }}
+    {{- /* The test that is cheaper for a plain pod comes first. */}}
+    {{- $isOpen = printf "(%s) &&\n!(%s)" $isSent $isClosed }}
+    {{- $expression := printf "(%s) &&\n(%s)" $isClosed $isSent }}
+    {{- $onlyClosed := dict "policy" .policy "name" "could-be-denied-or-patched" "expression" $expression }}
     {{- $closed := set (deepCopy $entry) "role" "closed" }}
-    {{- $isOpen := printf "!(%s)" $isClosed }}
-    {{- $onlyClosed := dict "policy" .policy "name" "could-be-denied-or-patched" "expression" $isClosed }}
-    {{- $onlyOpen := dict "policy" .policy "name" "not-for-the-closed-webhook" "expression" $isOpen }}
-    {{- $_ = set $closed "conditions" (append $shared (include "devicegate.routeCondition" $onlyClosed | fromJson)) }}
-    {{- $_ = set $open "conditions" (append $shared (include "devicegate.routeCondition" $onlyOpen | fromJson)) }}
-    {{- list $closed $open | toJson }}
-  {{- else }}
-    {{- list $open | toJson }}
+    {{- $_ = set $closed "conditions" (append $exemption (include "devicegate.routeCondition" $onlyClosed | fromJson)) }}
+    {{- $entries = list $closed }}
   {{- end }}
+  {{- $onlyOpen := dict "policy" .policy "name" "worth-a-call" "expression" $isOpen }}
+  {{- $open := set (deepCopy $entry) "role" "open" }}
+  {{- $_ = set $open "rules" (concat .route.rules .route.openRules) }}
+  {{- $_ = set $open "conditions" (append $exemption (include "devicegate.routeCondition" $onlyOpen | fromJson)) }}
+  {{- append $entries $open | toJson }}
 {{- end }}
 
 {{/*

@@ -45,7 +45,7 @@ requests never fail closed.
     {{- $pod := include "devicegate.anyCondition" (dict "conditions" $conditions "subject" "pod") }}
     {{- $values := dict "dra" $dra "pod" $pod }}
     {{- $closed := include "devicegate.fill" (dict "template" .route.failsClosed "values" $values) }}
-    {{- printf "!(%s) && (\n%s)" .routes.isControlPlane $closed }}
+    {{- printf "(%s) &&\n!(%s)" $closed .routes.isControlPlane }}
   {{- end }}
 {{- end }}
 

@@ -8,10 +8,7 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConditions:
-    - name: not-being-deleted
-      expression: |-
-        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp))
-    - name: concerns-this-rule
+    - name: is-judged
       expression: |-
         [
           (request.kind.kind == 'Pod' ? dyn(object) :
@@ -26,18 +23,15 @@ spec:
             ? string(dyn(object).spec.strategy.rollingUpdate.maxUnavailable).matches('^0+%?$')
             : !(string(dyn(object).metadata.?annotations[?'devicegate.io/allow-surge'].orValue('')) == 'true')) &&
           (
-            size(pod.?resourceClaims.orValue([])) > 0 ||
-            (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
-              [c.?resources.?limits.orValue({}), c.?resources.?requests.orValue({})].exists(amounts,
-                amounts.exists(r,
-                  r.contains('/') &&
-                  string(amounts[r]) != '0'))) ||
-            size((pod.?schedulerName.orValue('') == 'kai-scheduler' ? ['gpu-fraction', 'gpu-memory'] : []).filter(r,
-              (
-                request.kind.kind == 'Pod' ? dyn(object) :
-                request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
-                dyn(object).spec.template
-              ).?metadata.?annotations[?r].orValue('') != '')) > 0))
+            has(pod.resourceClaims) ||
+            (has(pod.containers) && pod.containers.exists(c,
+               has(c.resources.limits) && c.resources.limits.exists(r, r.contains('/')) ||
+               has(c.resources.requests) && c.resources.requests.exists(r, r.contains('/'))) ||
+             has(pod.initContainers) && pod.initContainers.exists(c,
+               has(c.resources.limits) && c.resources.limits.exists(r, r.contains('/')) ||
+               has(c.resources.requests) && c.resources.requests.exists(r, r.contains('/'))) ||
+             has(pod.schedulerName) && pod.schedulerName == 'kai-scheduler'))) &&
+        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp))
   matchConstraints:
     matchPolicy: Exact
     namespaceSelector:

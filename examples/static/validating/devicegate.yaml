@@ -2,29 +2,30 @@
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: devicegate-one-device-path.static.k8s.io
+  name: devicegate-workload-rules-enforce.static.k8s.io
   labels:
     app.kubernetes.io/name: devicegate
 spec:
   failurePolicy: Fail
   matchConditions:
-    - name: not-being-deleted
-      expression: |-
-        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp))
-    - name: not-made-by-a-controller
-      expression: |-
-        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
-          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
-          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
-          request.userInfo.?username.orValue('').startsWith('system:node:')))
-    - name: concerns-this-rule
+    - name: is-judged
       expression: |-
         [
           (request.kind.kind == 'Pod' ? dyn(object) :
           request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
           dyn(object).spec.template).spec
         ].all(pod,
-          size(pod.?resourceClaims.orValue([])) > 0)
+          has(pod.resourceClaims) ||
+          (has(pod.volumes) && pod.volumes.exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+           has(object.spec.volumeClaimTemplates)) &&
+          (pod.?securityContext.?seLinuxOptions.hasValue() ||
+           (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
+             c.?securityContext.?seLinuxOptions.hasValue()))) &&
+        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp)) &&
+        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
+          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
+          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
+          request.userInfo.?username.orValue('').startsWith('system:node:')))
   matchConstraints:
     matchPolicy: Exact
     namespaceSelector:
@@ -221,11 +222,11 @@ spec:
               claim.kinds.exists(kind, kind in r.kinds && kind != 'ignored')
             )))
           }).filter(conflict, size(conflict.resources) > 0))
-    - name: violations
+    - name: one_device_path_violations
       expression: |-
         variables.pods.transformList(i, pod,
           variables.conflicts[i].map(conflict, size(conflict.resources)).sum())
-    - name: findings
+    - name: one_device_path_findings
       expression: |-
         variables.pods.transformList(i, pod,
           variables.conflicts[i].map(conflict,
@@ -236,25 +237,102 @@ spec:
               ? '. If no claim is for the same maker and type of accelerator as an extended resource, ' +
                 'set `mixing: different-devices` for this rule in the policy'
               : '')))
+    - name: claimedVolumes
+      expression: |-
+        variables.pods.transformList(i, pod,
+          pod.?volumes.orValue([]).filter(v, has(v.persistentVolumeClaim)).map(v, string(v.name)) +
+          (request.kind.kind == 'StatefulSet' ? variables.objects[i].spec.?volumeClaimTemplates.orValue([]) : [])
+            .map(claim, string(claim.?metadata.?name.orValue(''))))
+    - name: persistentVolumes
+      expression: |-
+        variables.pods.transformList(i, pod,
+          variables.claimedVolumes[i] +
+          pod.?volumes.orValue([]).filter(v, has(v.ephemeral)).map(v, string(v.name)))
+    - name: containersWithOptions
+      expression: |-
+        variables.pods.transformList(i, pod,
+          (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).filter(c,
+            (c.?securityContext.?seLinuxOptions.hasValue() || pod.?securityContext.?seLinuxOptions.hasValue()) &&
+            pod.?os.?name.orValue('') != 'windows'
+          ).map(c,
+            [c.?securityContext.?seLinuxOptions.orValue(pod.?securityContext.?seLinuxOptions.orValue({}))].map(options, {
+              'label': dyn(!has(options.user) && !has(options.level) ? '' :
+                string(options.?user.orValue('system_u')) + ' ' + string(options.?level.orValue(''))),
+              'isExplicit': dyn(has(options.user) || has(options.level)),
+              'isRandom': dyn(size(options) > 0 && !has(options.level)),
+              'volumes': dyn(c.?volumeMounts.orValue([]).map(mount, mount.name))
+            })[0]))
+    - name: labelledContainers
+      expression: |-
+        variables.pods.transformList(i, pod,
+          variables.containersWithOptions[i].filter(c, c.isExplicit))
+    - name: clashingVolumes
+      expression: |-
+        variables.pods.transformList(i, pod,
+          variables.persistentVolumes[i].transformList(position, volume,
+            [
+              variables.labelledContainers[i].filter(c, volume in c.volumes).map(c, string(c.label))
+            ].map(labels,
+              size(labels.transformList(position, label, labels.indexOf(label) == position, label)))[0] > 1 &&
+            variables.persistentVolumes[i].indexOf(volume) == position,
+            volume))
+    - name: selinux_label_clash_violations
+      expression: |-
+        variables.pods.transformList(i, pod,
+          variables.clashingVolumes[i].map(volume,
+            [
+              variables.labelledContainers[i].filter(c, volume in c.volumes).map(c, string(c.label))
+            ].map(labels,
+              size(labels.transformList(position, label, labels.indexOf(label) == position, label)))[0] - 1
+          ).sum())
+    - name: selinux_label_clash_findings
+      expression: |-
+        variables.pods.transformList(i, pod,
+          variables.clashingVolumes[i].map(volume,
+            variables.podPath + '.volumes: containers mount volume "' + string(volume) + '" with different SELinux labels; ' +
+            'give both the same seLinuxOptions user and level, or separate volumes; Recursive does not help' +
+            (variables.containersWithOptions[i].exists(c, c.isRandom && volume in c.volumes) ?
+              '. Add a level to seLinuxOptions, or remove them: without one, the kubelet draws a random level for each mount' : '')))
   validations:
     - expression: |-
-        size(variables.findings[0]) == 0 ||
+        ![
+          variables.pods[0]
+        ].all(pod,
+          has(pod.resourceClaims)) ||
+        size(variables.one_device_path_findings[0]) == 0 ||
         variables.enforcing && (
-          size(variables.violations) > 1 && variables.violations[0] <= variables.violations[1])
+          size(variables.one_device_path_violations) > 1 && variables.one_device_path_violations[0] <= variables.one_device_path_violations[1])
       message: |-
         one-device-path: A pod asks for a device by extended resource and by claim. See `devicegate explain one-device-path`.
       messageExpression: |-
-        'one-device-path: ' + string(variables.findings[0][0])
+        'one-device-path: ' + string(variables.one_device_path_findings[0][0])
+      reason: Forbidden
+    - expression: |-
+        ![
+          variables.pods[0]
+        ].all(pod,
+          (has(pod.volumes) && pod.volumes.exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+           has(object.spec.volumeClaimTemplates)) &&
+          (pod.?securityContext.?seLinuxOptions.hasValue() ||
+           (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
+             c.?securityContext.?seLinuxOptions.hasValue()))) ||
+        size(variables.selinux_label_clash_findings[0]) == 0 ||
+        variables.enforcing && (
+          size(variables.selinux_label_clash_violations) > 1 && variables.selinux_label_clash_violations[0] <= variables.selinux_label_clash_violations[1])
+      message: |-
+        selinux-label-clash: Two containers of one pod mount one persistent volume with different SELinux labels. See `devicegate explain selinux-label-clash`.
+      messageExpression: |-
+        'selinux-label-clash: ' + string(variables.selinux_label_clash_findings[0][0])
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: devicegate-one-device-path-deny.static.k8s.io
+  name: devicegate-workload-rules-enforce-deny.static.k8s.io
   labels:
     app.kubernetes.io/name: devicegate
 spec:
-  policyName: devicegate-one-device-path.static.k8s.io
+  policyName: devicegate-workload-rules-enforce.static.k8s.io
   matchResources:
     matchPolicy: Exact
     namespaceSelector:
@@ -268,11 +346,11 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: devicegate-one-device-path-warn.static.k8s.io
+  name: devicegate-workload-rules-enforce-warn.static.k8s.io
   labels:
     app.kubernetes.io/name: devicegate
 spec:
-  policyName: devicegate-one-device-path.static.k8s.io
+  policyName: devicegate-workload-rules-enforce.static.k8s.io
   matchResources:
     matchPolicy: Exact
     namespaceSelector:
@@ -286,11 +364,11 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: devicegate-one-device-path-audit.static.k8s.io
+  name: devicegate-workload-rules-enforce-audit.static.k8s.io
   labels:
     app.kubernetes.io/name: devicegate
 spec:
-  policyName: devicegate-one-device-path.static.k8s.io
+  policyName: devicegate-workload-rules-enforce.static.k8s.io
   matchResources:
     matchPolicy: Exact
     namespaceSelector:
@@ -310,34 +388,26 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConditions:
-    - name: not-being-deleted
-      expression: |-
-        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp))
-    - name: not-made-by-a-controller
-      expression: |-
-        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
-          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
-          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
-          request.userInfo.?username.orValue('').startsWith('system:node:')))
-    - name: concerns-this-rule
+    - name: is-judged
       expression: |-
         [
           (request.kind.kind == 'Pod' ? dyn(object) :
           request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
           dyn(object).spec.template).spec
         ].all(pod,
-          size(pod.?resourceClaims.orValue([])) > 0 ||
-          (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
-            [c.?resources.?limits.orValue({}), c.?resources.?requests.orValue({})].exists(amounts,
-              amounts.exists(r,
-                r.contains('/') &&
-                string(amounts[r]) != '0'))) ||
-          size((pod.?schedulerName.orValue('') == 'kai-scheduler' ? ['gpu-fraction', 'gpu-memory'] : []).filter(r,
-            (
-              request.kind.kind == 'Pod' ? dyn(object) :
-              request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
-              dyn(object).spec.template
-            ).?metadata.?annotations[?r].orValue('') != '')) > 0)
+          has(pod.resourceClaims) ||
+          (has(pod.containers) && pod.containers.exists(c,
+             has(c.resources.limits) && c.resources.limits.exists(r, r.contains('/')) ||
+             has(c.resources.requests) && c.resources.requests.exists(r, r.contains('/'))) ||
+           has(pod.initContainers) && pod.initContainers.exists(c,
+             has(c.resources.limits) && c.resources.limits.exists(r, r.contains('/')) ||
+             has(c.resources.requests) && c.resources.requests.exists(r, r.contains('/'))) ||
+           has(pod.schedulerName) && pod.schedulerName == 'kai-scheduler')) &&
+        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp)) &&
+        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
+          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
+          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
+          request.userInfo.?username.orValue('').startsWith('system:node:')))
   matchConstraints:
     matchPolicy: Exact
     namespaceSelector:
@@ -345,6 +415,9 @@ spec:
         - key: kubernetes.io/metadata.name
           operator: NotIn
           values: [kube-system]
+        - key: devicegate.io/device-path
+          operator: In
+          values: [extended, claim]
     objectSelector: {}
     resourceRules:
       - apiGroups: [""]
@@ -616,7 +689,7 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConditions:
-    - name: concerns-this-rule
+    - name: is-judged
       expression: |-
         (request.requestKind.version == 'v1beta1' || request.requestKind.version.contains('alpha')) &&
         request.kind.kind != 'DeviceTaintRule' &&
@@ -762,7 +835,7 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConditions:
-    - name: concerns-this-rule
+    - name: is-judged
       expression: |-
         request.requestKind.version != 'v1' && !(
           (request.requestKind.version == 'v1beta1' || request.requestKind.version.contains('alpha')) &&
@@ -886,10 +959,7 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConditions:
-    - name: not-being-deleted
-      expression: |-
-        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp))
-    - name: concerns-this-rule
+    - name: is-judged
       expression: |-
         [
           (request.kind.kind == 'Pod' ? dyn(object) :
@@ -904,18 +974,15 @@ spec:
             ? string(dyn(object).spec.strategy.rollingUpdate.maxUnavailable).matches('^0+%?$')
             : !(string(dyn(object).metadata.?annotations[?'devicegate.io/allow-surge'].orValue('')) == 'true')) &&
           (
-            size(pod.?resourceClaims.orValue([])) > 0 ||
-            (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
-              [c.?resources.?limits.orValue({}), c.?resources.?requests.orValue({})].exists(amounts,
-                amounts.exists(r,
-                  r.contains('/') &&
-                  string(amounts[r]) != '0'))) ||
-            size((pod.?schedulerName.orValue('') == 'kai-scheduler' ? ['gpu-fraction', 'gpu-memory'] : []).filter(r,
-              (
-                request.kind.kind == 'Pod' ? dyn(object) :
-                request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
-                dyn(object).spec.template
-              ).?metadata.?annotations[?r].orValue('') != '')) > 0))
+            has(pod.resourceClaims) ||
+            (has(pod.containers) && pod.containers.exists(c,
+               has(c.resources.limits) && c.resources.limits.exists(r, r.contains('/')) ||
+               has(c.resources.requests) && c.resources.requests.exists(r, r.contains('/'))) ||
+             has(pod.initContainers) && pod.initContainers.exists(c,
+               has(c.resources.limits) && c.resources.limits.exists(r, r.contains('/')) ||
+               has(c.resources.requests) && c.resources.requests.exists(r, r.contains('/'))) ||
+             has(pod.schedulerName) && pod.schedulerName == 'kai-scheduler'))) &&
+        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp))
   matchConstraints:
     matchPolicy: Exact
     namespaceSelector:
@@ -1263,16 +1330,7 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConditions:
-    - name: not-being-deleted
-      expression: |-
-        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp))
-    - name: not-made-by-a-controller
-      expression: |-
-        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
-          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
-          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
-          request.userInfo.?username.orValue('').startsWith('system:node:')))
-    - name: concerns-this-rule
+    - name: is-judged
       expression: |-
         [
           (request.kind.kind == 'Pod' ? dyn(object) :
@@ -1280,13 +1338,18 @@ spec:
           dyn(object).spec.template).spec
         ].all(pod,
           request.kind.kind != 'Pod' &&
-          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
-           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0) ||
-          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
-           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0) &&
+          (has(pod.volumes) && pod.volumes.exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+           has(object.spec.volumeClaimTemplates)) ||
+          (has(pod.volumes) && pod.volumes.exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+           has(object.spec.volumeClaimTemplates)) &&
           (pod.?securityContext.?seLinuxOptions.hasValue() ||
            (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
-             c.?securityContext.?seLinuxOptions.hasValue())))
+             c.?securityContext.?seLinuxOptions.hasValue()))) &&
+        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp)) &&
+        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
+          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
+          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
+          request.userInfo.?username.orValue('').startsWith('system:node:')))
   matchConstraints:
     matchPolicy: Exact
     namespaceSelector:
@@ -1294,6 +1357,9 @@ spec:
         - key: kubernetes.io/metadata.name
           operator: NotIn
           values: [kube-system]
+        - key: devicegate.io/selinux-change-policy
+          operator: In
+          values: [Recursive, MountOption]
     objectSelector: {}
     resourceRules:
       - apiGroups: [""]
@@ -1383,7 +1449,7 @@ spec:
             (c.isExplicit) && c.volumes.exists(volume, volume in variables.persistentVolumes[i])) ||
           request.kind.kind != 'Pod' && pod.?os.?name.orValue('') != 'windows' &&
           dyn(namespaceObject).metadata.?annotations[?'openshift.io/sa.scc.mcs'].orValue('') != '' &&
-          size(variables.containersWithOptions[i]) == 0 &&
+          variables.containersWithOptions[i].all(c, c.isExplicit && !c.isRandom) &&
           !(pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c, c.?securityContext.?privileged.orValue(false)) &&
           (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
             c.?volumeMounts.orValue([]).exists(mount, mount.name in variables.persistentVolumes[i])))
@@ -1466,27 +1532,23 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConditions:
-    - name: not-being-deleted
-      expression: |-
-        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp))
-    - name: not-made-by-a-controller
-      expression: |-
-        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
-          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
-          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
-          request.userInfo.?username.orValue('').startsWith('system:node:')))
-    - name: concerns-this-rule
+    - name: is-judged
       expression: |-
         [
           (request.kind.kind == 'Pod' ? dyn(object) :
           request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
           dyn(object).spec.template).spec
         ].all(pod,
-          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
-           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0) &&
+          (has(pod.volumes) && pod.volumes.exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+           has(object.spec.volumeClaimTemplates)) &&
           (pod.?securityContext.?seLinuxOptions.hasValue() ||
            (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
-             c.?securityContext.?seLinuxOptions.hasValue())))
+             c.?securityContext.?seLinuxOptions.hasValue()))) &&
+        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp)) &&
+        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
+          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
+          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
+          request.userInfo.?username.orValue('').startsWith('system:node:')))
   matchConstraints:
     matchPolicy: Exact
     namespaceSelector:
@@ -1494,6 +1556,9 @@ spec:
         - key: kubernetes.io/metadata.name
           operator: NotIn
           values: [kube-system]
+        - key: devicegate.io/selinux-change-policy
+          operator: In
+          values: [Recursive, MountOption]
     objectSelector: {}
     resourceRules:
       - apiGroups: [""]
@@ -1631,33 +1696,30 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: devicegate-selinux-label-clash.static.k8s.io
+  name: devicegate-workload-rules-warn.static.k8s.io
   labels:
     app.kubernetes.io/name: devicegate
 spec:
   failurePolicy: Fail
   matchConditions:
-    - name: not-being-deleted
-      expression: |-
-        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp))
-    - name: not-made-by-a-controller
-      expression: |-
-        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
-          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
-          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
-          request.userInfo.?username.orValue('').startsWith('system:node:')))
-    - name: concerns-this-rule
+    - name: is-judged
       expression: |-
         [
           (request.kind.kind == 'Pod' ? dyn(object) :
           request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
           dyn(object).spec.template).spec
         ].all(pod,
-          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
-           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0) &&
+          (has(pod.volumes) && pod.volumes.exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+           has(object.spec.volumeClaimTemplates)) &&
           (pod.?securityContext.?seLinuxOptions.hasValue() ||
            (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
-             c.?securityContext.?seLinuxOptions.hasValue())))
+             c.?securityContext.?seLinuxOptions.hasValue())) ||
+          has(pod.resourceClaims)) &&
+        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp)) &&
+        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
+          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
+          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
+          request.userInfo.?username.orValue('').startsWith('system:node:')))
   matchConstraints:
     matchPolicy: Exact
     namespaceSelector:
@@ -1691,206 +1753,6 @@ spec:
     - name: namespaceLabels
       expression: |-
         dyn(namespaceObject) == null ? {} : dyn(namespaceObject).metadata.?labels.orValue({})
-    - name: enforcing
-      expression: |-
-        !(variables.namespaceLabels[?'devicegate.io/mode'].orValue('') in ['warn', 'audit', 'disabled'])
-    - name: objects
-      expression: |-
-        // Each list below has an entry for the new object and, on an UPDATE, one for the old.
-        request.operation == 'UPDATE' ? [dyn(object), dyn(oldObject)] : [dyn(object)]
-    - name: pods
-      expression: |-
-        variables.objects.map(o, (
-          request.kind.kind == 'Pod' ? o :
-          request.kind.kind == 'CronJob' ? o.spec.jobTemplate.spec.template :
-          o.spec.template
-        ).spec)
-    - name: podPath
-      expression: |-
-        request.kind.kind == 'Pod' ? 'spec' :
-        request.kind.kind == 'CronJob' ? 'spec.jobTemplate.spec.template.spec' :
-        'spec.template.spec'
-    - name: claimedVolumes
-      expression: |-
-        variables.pods.transformList(i, pod,
-          pod.?volumes.orValue([]).filter(v, has(v.persistentVolumeClaim)).map(v, string(v.name)) +
-          (request.kind.kind == 'StatefulSet' ? variables.objects[i].spec.?volumeClaimTemplates.orValue([]) : [])
-            .map(claim, string(claim.?metadata.?name.orValue(''))))
-    - name: persistentVolumes
-      expression: |-
-        variables.pods.transformList(i, pod,
-          variables.claimedVolumes[i] +
-          pod.?volumes.orValue([]).filter(v, has(v.ephemeral)).map(v, string(v.name)))
-    - name: containersWithOptions
-      expression: |-
-        variables.pods.transformList(i, pod,
-          (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).filter(c,
-            (c.?securityContext.?seLinuxOptions.hasValue() || pod.?securityContext.?seLinuxOptions.hasValue()) &&
-            pod.?os.?name.orValue('') != 'windows'
-          ).map(c,
-            [c.?securityContext.?seLinuxOptions.orValue(pod.?securityContext.?seLinuxOptions.orValue({}))].map(options, {
-              'label': dyn(!has(options.user) && !has(options.level) ? '' :
-                string(options.?user.orValue('system_u')) + ' ' + string(options.?level.orValue(''))),
-              'isExplicit': dyn(has(options.user) || has(options.level)),
-              'isRandom': dyn(size(options) > 0 && !has(options.level)),
-              'volumes': dyn(c.?volumeMounts.orValue([]).map(mount, mount.name))
-            })[0]))
-    - name: labelledContainers
-      expression: |-
-        variables.pods.transformList(i, pod,
-          variables.containersWithOptions[i].filter(c, c.isExplicit))
-    - name: clashingVolumes
-      expression: |-
-        variables.pods.transformList(i, pod,
-          variables.persistentVolumes[i].transformList(position, volume,
-            [
-              variables.labelledContainers[i].filter(c, volume in c.volumes).map(c, string(c.label))
-            ].map(labels,
-              size(labels.transformList(position, label, labels.indexOf(label) == position, label)))[0] > 1 &&
-            variables.persistentVolumes[i].indexOf(volume) == position,
-            volume))
-    - name: violations
-      expression: |-
-        variables.pods.transformList(i, pod,
-          variables.clashingVolumes[i].map(volume,
-            [
-              variables.labelledContainers[i].filter(c, volume in c.volumes).map(c, string(c.label))
-            ].map(labels,
-              size(labels.transformList(position, label, labels.indexOf(label) == position, label)))[0] - 1
-          ).sum())
-    - name: findings
-      expression: |-
-        variables.pods.transformList(i, pod,
-          variables.clashingVolumes[i].map(volume,
-            variables.podPath + '.volumes: containers mount volume "' + string(volume) + '" with different SELinux labels; ' +
-            'give both the same seLinuxOptions user and level, or separate volumes; Recursive does not help' +
-            (variables.containersWithOptions[i].exists(c, c.isRandom && volume in c.volumes) ?
-              '. Add a level to seLinuxOptions, or remove them: without one, the kubelet draws a random level for each mount' : '')))
-  validations:
-    - expression: |-
-        size(variables.findings[0]) == 0 ||
-        variables.enforcing && (
-          size(variables.violations) > 1 && variables.violations[0] <= variables.violations[1])
-      message: |-
-        selinux-label-clash: Two containers of one pod mount one persistent volume with different SELinux labels. See `devicegate explain selinux-label-clash`.
-      messageExpression: |-
-        'selinux-label-clash: ' + string(variables.findings[0][0])
-      reason: Forbidden
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: devicegate-selinux-label-clash-deny.static.k8s.io
-  labels:
-    app.kubernetes.io/name: devicegate
-spec:
-  policyName: devicegate-selinux-label-clash.static.k8s.io
-  matchResources:
-    matchPolicy: Exact
-    namespaceSelector:
-      matchExpressions:
-        - key: devicegate.io/mode
-          operator: NotIn
-          values: [warn, audit, disabled]
-    objectSelector: {}
-  validationActions: [Deny, Audit]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: devicegate-selinux-label-clash-warn.static.k8s.io
-  labels:
-    app.kubernetes.io/name: devicegate
-spec:
-  policyName: devicegate-selinux-label-clash.static.k8s.io
-  matchResources:
-    matchPolicy: Exact
-    namespaceSelector:
-      matchExpressions:
-        - key: devicegate.io/mode
-          operator: In
-          values: [warn]
-    objectSelector: {}
-  validationActions: [Warn, Audit]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: devicegate-selinux-label-clash-audit.static.k8s.io
-  labels:
-    app.kubernetes.io/name: devicegate
-spec:
-  policyName: devicegate-selinux-label-clash.static.k8s.io
-  matchResources:
-    matchPolicy: Exact
-    namespaceSelector:
-      matchExpressions:
-        - key: devicegate.io/mode
-          operator: In
-          values: [audit]
-    objectSelector: {}
-  validationActions: [Audit]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata:
-  name: devicegate-selinux-label-clash-warnings.static.k8s.io
-  labels:
-    app.kubernetes.io/name: devicegate
-spec:
-  failurePolicy: Fail
-  matchConditions:
-    - name: not-being-deleted
-      expression: |-
-        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp))
-    - name: not-made-by-a-controller
-      expression: |-
-        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
-          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
-          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
-          request.userInfo.?username.orValue('').startsWith('system:node:')))
-    - name: concerns-this-rule
-      expression: |-
-        [
-          (request.kind.kind == 'Pod' ? dyn(object) :
-          request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
-          dyn(object).spec.template).spec
-        ].all(pod,
-          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
-           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0) &&
-          (pod.?securityContext.?seLinuxOptions.hasValue() ||
-           (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
-             c.?securityContext.?seLinuxOptions.hasValue())))
-  matchConstraints:
-    matchPolicy: Exact
-    namespaceSelector:
-      matchExpressions:
-        - key: kubernetes.io/metadata.name
-          operator: NotIn
-          values: [kube-system]
-    objectSelector: {}
-    resourceRules:
-      - apiGroups: [""]
-        apiVersions: [v1]
-        operations: [CREATE]
-        resources: [pods]
-        scope: Namespaced
-      - apiGroups: [apps]
-        apiVersions: [v1]
-        operations: [CREATE, UPDATE]
-        resources: [deployments, replicasets, statefulsets, daemonsets]
-        scope: Namespaced
-      - apiGroups: [batch]
-        apiVersions: [v1]
-        operations: [CREATE, UPDATE]
-        resources: [cronjobs, jobs]
-        scope: Namespaced
-      - apiGroups: [""]
-        apiVersions: [v1]
-        operations: [CREATE, UPDATE]
-        resources: [replicationcontrollers]
-        scope: Namespaced
-  variables:
     - name: objects
       expression: "[dyn(object)]"
     - name: pods
@@ -1934,7 +1796,13 @@ spec:
       expression: |-
         variables.pods.transformList(i, pod,
           variables.containersWithOptions[i].filter(c, c.isExplicit))
-    - name: clashingVolumes
+    - name: changePolicy
+      expression: |-
+        variables.pods.transformList(i, pod,
+          string(pod.?securityContext.?seLinuxChangePolicy.orValue(
+            request.kind.kind != 'Pod' && variables.namespaceLabels[?'storage.openshift.io/selinux-change-policy'].orValue('') in ['Recursive', 'MountOption']
+              ? variables.namespaceLabels['storage.openshift.io/selinux-change-policy'] : '')))
+    - name: otherClashingVolumes
       expression: |-
         variables.pods.transformList(i, pod,
           variables.persistentVolumes[i].transformList(position, volume,
@@ -1949,173 +1817,19 @@ spec:
              variables.containersWithOptions[i].map(c, c.isRandom ? size(c.volumes.filter(v, v == volume)) : 0).sum()) > 1 &&
             variables.persistentVolumes[i].indexOf(volume) == position,
             volume))
-    - name: findings
+    - name: selinux_label_clash_warnings_findings
       expression: |-
         variables.pods.transformList(i, pod,
-          variables.clashingVolumes[i].map(volume,
+          variables.otherClashingVolumes[i].map(volume,
             variables.podPath + '.volumes: containers mount volume "' + string(volume) + '" with different SELinux labels; ' +
             'give both the same seLinuxOptions user and level, or separate volumes; Recursive does not help' +
             (variables.containersWithOptions[i].exists(c, c.isRandom && volume in c.volumes) ?
               '. Add a level to seLinuxOptions, or remove them: without one, the kubelet draws a random level for each mount' : '')))
-  validations:
-    - expression: |-
-        size(variables.findings[0]) == 0
-      message: |-
-        selinux-label-clash: Two containers of one pod mount one persistent volume with different SELinux labels. See `devicegate explain selinux-label-clash`.
-      messageExpression: |-
-        'selinux-label-clash: ' + string(variables.findings[0][0])
-      reason: Forbidden
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: devicegate-selinux-label-clash-warnings-warn.static.k8s.io
-  labels:
-    app.kubernetes.io/name: devicegate
-spec:
-  policyName: devicegate-selinux-label-clash-warnings.static.k8s.io
-  matchResources:
-    matchPolicy: Exact
-    namespaceSelector:
-      matchExpressions:
-        - key: devicegate.io/mode
-          operator: NotIn
-          values: [audit, disabled]
-    objectSelector: {}
-  validationActions: [Warn, Audit]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: devicegate-selinux-label-clash-warnings-audit.static.k8s.io
-  labels:
-    app.kubernetes.io/name: devicegate
-spec:
-  policyName: devicegate-selinux-label-clash-warnings.static.k8s.io
-  matchResources:
-    matchPolicy: Exact
-    namespaceSelector:
-      matchExpressions:
-        - key: devicegate.io/mode
-          operator: In
-          values: [audit]
-    objectSelector: {}
-  validationActions: [Audit]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata:
-  name: devicegate-selinux-policy-unset.static.k8s.io
-  labels:
-    app.kubernetes.io/name: devicegate
-spec:
-  failurePolicy: Fail
-  matchConditions:
-    - name: not-being-deleted
-      expression: |-
-        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp))
-    - name: not-made-by-a-controller
-      expression: |-
-        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
-          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
-          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
-          request.userInfo.?username.orValue('').startsWith('system:node:')))
-    - name: concerns-this-rule
-      expression: |-
-        [
-          (request.kind.kind == 'Pod' ? dyn(object) :
-          request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
-          dyn(object).spec.template).spec
-        ].all(pod,
-          (pod.?volumes.orValue([]).exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
-           request.kind.kind == 'StatefulSet' && size(dyn(object).spec.?volumeClaimTemplates.orValue([])) > 0) &&
-          (pod.?securityContext.?seLinuxOptions.hasValue() ||
-           (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
-             c.?securityContext.?seLinuxOptions.hasValue())))
-  matchConstraints:
-    matchPolicy: Exact
-    namespaceSelector:
-      matchExpressions:
-        - key: kubernetes.io/metadata.name
-          operator: NotIn
-          values: [kube-system]
-    objectSelector: {}
-    resourceRules:
-      - apiGroups: [""]
-        apiVersions: [v1]
-        operations: [CREATE]
-        resources: [pods]
-        scope: Namespaced
-      - apiGroups: [apps]
-        apiVersions: [v1]
-        operations: [CREATE, UPDATE]
-        resources: [deployments, replicasets, statefulsets, daemonsets]
-        scope: Namespaced
-      - apiGroups: [batch]
-        apiVersions: [v1]
-        operations: [CREATE, UPDATE]
-        resources: [cronjobs, jobs]
-        scope: Namespaced
-      - apiGroups: [""]
-        apiVersions: [v1]
-        operations: [CREATE, UPDATE]
-        resources: [replicationcontrollers]
-        scope: Namespaced
-  variables:
-    - name: namespaceLabels
-      expression: |-
-        dyn(namespaceObject) == null ? {} : dyn(namespaceObject).metadata.?labels.orValue({})
-    - name: objects
-      expression: |-
-        // Each list below has an entry for the new object and, on an UPDATE, one for the old.
-        request.operation == 'UPDATE' ? [dyn(object), dyn(oldObject)] : [dyn(object)]
-    - name: pods
-      expression: |-
-        variables.objects.map(o, (
-          request.kind.kind == 'Pod' ? o :
-          request.kind.kind == 'CronJob' ? o.spec.jobTemplate.spec.template :
-          o.spec.template
-        ).spec)
-    - name: podPath
-      expression: |-
-        request.kind.kind == 'Pod' ? 'spec' :
-        request.kind.kind == 'CronJob' ? 'spec.jobTemplate.spec.template.spec' :
-        'spec.template.spec'
-    - name: claimedVolumes
-      expression: |-
-        variables.pods.transformList(i, pod,
-          pod.?volumes.orValue([]).filter(v, has(v.persistentVolumeClaim)).map(v, string(v.name)) +
-          (request.kind.kind == 'StatefulSet' ? variables.objects[i].spec.?volumeClaimTemplates.orValue([]) : [])
-            .map(claim, string(claim.?metadata.?name.orValue(''))))
-    - name: containersWithOptions
-      expression: |-
-        variables.pods.transformList(i, pod,
-          (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).filter(c,
-            (c.?securityContext.?seLinuxOptions.hasValue() || pod.?securityContext.?seLinuxOptions.hasValue()) &&
-            pod.?os.?name.orValue('') != 'windows'
-          ).map(c,
-            [c.?securityContext.?seLinuxOptions.orValue(pod.?securityContext.?seLinuxOptions.orValue({}))].map(options, {
-              'label': dyn(!has(options.user) && !has(options.level) ? '' :
-                string(options.?user.orValue('system_u')) + ' ' + string(options.?level.orValue(''))),
-              'isExplicit': dyn(has(options.user) || has(options.level)),
-              'isRandom': dyn(size(options) > 0 && !has(options.level)),
-              'volumes': dyn(c.?volumeMounts.orValue([]).map(mount, mount.name))
-            })[0]))
-    - name: labelledContainers
-      expression: |-
-        variables.pods.transformList(i, pod,
-          variables.containersWithOptions[i].filter(c, c.isExplicit))
-    - name: changePolicy
-      expression: |-
-        variables.pods.transformList(i, pod,
-          string(pod.?securityContext.?seLinuxChangePolicy.orValue(
-            request.kind.kind != 'Pod' && variables.namespaceLabels[?'storage.openshift.io/selinux-change-policy'].orValue('') in ['Recursive', 'MountOption']
-              ? variables.namespaceLabels['storage.openshift.io/selinux-change-policy'] : '')))
     - name: required
       expression: |-
         variables.namespaceLabels[?'devicegate.io/selinux-change-policy'].orValue('') in ['Recursive', 'MountOption']
           ? string(variables.namespaceLabels['devicegate.io/selinux-change-policy']) : ''
-    - name: findings
+    - name: selinux_policy_unset_findings
       expression: |-
         variables.pods.transformList(i, pod,
           variables.claimedVolumes[i].filter(volume,
@@ -2125,124 +1839,7 @@ spec:
             variables.podPath + '.securityContext.seLinuxChangePolicy: unset, so 1.37 may mount volume "' +
             string(volume) + '" with the SELinux label of this pod; ' +
             'give all pods that share it one label, or set seLinuxChangePolicy: Recursive on all of them'))
-  validations:
-    - expression: |-
-        size(variables.findings[0]) == 0
-      message: |-
-        selinux-policy-unset: A pod with an SELinux user or level mounts a PersistentVolumeClaim and sets no `seLinuxChangePolicy`. See `devicegate explain selinux-policy-unset`.
-      messageExpression: |-
-        'selinux-policy-unset: ' + string(variables.findings[0][0])
-      reason: Forbidden
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: devicegate-selinux-policy-unset-warn.static.k8s.io
-  labels:
-    app.kubernetes.io/name: devicegate
-spec:
-  policyName: devicegate-selinux-policy-unset.static.k8s.io
-  matchResources:
-    matchPolicy: Exact
-    namespaceSelector:
-      matchExpressions:
-        - key: devicegate.io/mode
-          operator: NotIn
-          values: [audit, disabled]
-    objectSelector: {}
-  validationActions: [Warn, Audit]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: devicegate-selinux-policy-unset-audit.static.k8s.io
-  labels:
-    app.kubernetes.io/name: devicegate
-spec:
-  policyName: devicegate-selinux-policy-unset.static.k8s.io
-  matchResources:
-    matchPolicy: Exact
-    namespaceSelector:
-      matchExpressions:
-        - key: devicegate.io/mode
-          operator: In
-          values: [audit]
-    objectSelector: {}
-  validationActions: [Audit]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata:
-  name: devicegate-claim-unused.static.k8s.io
-  labels:
-    app.kubernetes.io/name: devicegate
-spec:
-  failurePolicy: Fail
-  matchConditions:
-    - name: not-being-deleted
-      expression: |-
-        !(request.operation == 'UPDATE' && has(object.metadata.deletionTimestamp))
-    - name: not-made-by-a-controller
-      expression: |-
-        !(request.kind.kind in ['Pod', 'ReplicaSet', 'Job'] && (
-          request.userInfo.?username.orValue('') in ['system:kube-controller-manager', 'system:kube-scheduler'] ||
-          request.userInfo.?username.orValue('').startsWith('system:serviceaccount:kube-system:') ||
-          request.userInfo.?username.orValue('').startsWith('system:node:')))
-    - name: concerns-this-rule
-      expression: |-
-        [
-          (request.kind.kind == 'Pod' ? dyn(object) :
-          request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template :
-          dyn(object).spec.template).spec
-        ].all(pod,
-          size(pod.?resourceClaims.orValue([])) > 0)
-  matchConstraints:
-    matchPolicy: Exact
-    namespaceSelector:
-      matchExpressions:
-        - key: kubernetes.io/metadata.name
-          operator: NotIn
-          values: [kube-system]
-    objectSelector: {}
-    resourceRules:
-      - apiGroups: [""]
-        apiVersions: [v1]
-        operations: [CREATE]
-        resources: [pods]
-        scope: Namespaced
-      - apiGroups: [apps]
-        apiVersions: [v1]
-        operations: [CREATE, UPDATE]
-        resources: [deployments, replicasets, statefulsets, daemonsets]
-        scope: Namespaced
-      - apiGroups: [batch]
-        apiVersions: [v1]
-        operations: [CREATE, UPDATE]
-        resources: [cronjobs, jobs]
-        scope: Namespaced
-      - apiGroups: [""]
-        apiVersions: [v1]
-        operations: [CREATE, UPDATE]
-        resources: [replicationcontrollers]
-        scope: Namespaced
-  variables:
-    - name: objects
-      expression: |-
-        // Each list below has an entry for the new object and, on an UPDATE, one for the old.
-        request.operation == 'UPDATE' ? [dyn(object), dyn(oldObject)] : [dyn(object)]
-    - name: pods
-      expression: |-
-        variables.objects.map(o, (
-          request.kind.kind == 'Pod' ? o :
-          request.kind.kind == 'CronJob' ? o.spec.jobTemplate.spec.template :
-          o.spec.template
-        ).spec)
-    - name: podPath
-      expression: |-
-        request.kind.kind == 'Pod' ? 'spec' :
-        request.kind.kind == 'CronJob' ? 'spec.jobTemplate.spec.template.spec' :
-        'spec.template.spec'
-    - name: findings
+    - name: claim_unused_findings
       expression: |-
         variables.pods.transformList(i, pod,
           (pod.?schedulingGroup.?podGroupName.hasValue() ? [] : pod.?resourceClaims.orValue([])).filter(claim,
@@ -2266,21 +1863,55 @@ spec:
             '"}]` to the resources of a container, or remove the claim'))
   validations:
     - expression: |-
-        size(variables.findings[0]) == 0
+        ![
+          variables.pods[0]
+        ].all(pod,
+          (has(pod.volumes) && pod.volumes.exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+           has(object.spec.volumeClaimTemplates)) &&
+          (pod.?securityContext.?seLinuxOptions.hasValue() ||
+           (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
+             c.?securityContext.?seLinuxOptions.hasValue()))) ||
+        size(variables.selinux_label_clash_warnings_findings[0]) == 0
+      message: |-
+        selinux-label-clash: Two containers of one pod mount one persistent volume with different SELinux labels. See `devicegate explain selinux-label-clash`.
+      messageExpression: |-
+        'selinux-label-clash: ' + string(variables.selinux_label_clash_warnings_findings[0][0])
+      reason: Forbidden
+    - expression: |-
+        ![
+          variables.pods[0]
+        ].all(pod,
+          (has(pod.volumes) && pod.volumes.exists(v, has(v.persistentVolumeClaim) || has(v.ephemeral)) ||
+           has(object.spec.volumeClaimTemplates)) &&
+          (pod.?securityContext.?seLinuxOptions.hasValue() ||
+           (pod.?containers.orValue([]) + pod.?initContainers.orValue([])).exists(c,
+             c.?securityContext.?seLinuxOptions.hasValue()))) ||
+        size(variables.selinux_policy_unset_findings[0]) == 0
+      message: |-
+        selinux-policy-unset: A pod with an SELinux user or level mounts a PersistentVolumeClaim and sets no `seLinuxChangePolicy`. See `devicegate explain selinux-policy-unset`.
+      messageExpression: |-
+        'selinux-policy-unset: ' + string(variables.selinux_policy_unset_findings[0][0])
+      reason: Forbidden
+    - expression: |-
+        ![
+          variables.pods[0]
+        ].all(pod,
+          has(pod.resourceClaims)) ||
+        size(variables.claim_unused_findings[0]) == 0
       message: |-
         claim-unused: A pod has a claim for an accelerator that none of its containers lists. See `devicegate explain claim-unused`.
       messageExpression: |-
-        'claim-unused: ' + string(variables.findings[0][0])
+        'claim-unused: ' + string(variables.claim_unused_findings[0][0])
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: devicegate-claim-unused-warn.static.k8s.io
+  name: devicegate-workload-rules-warn-warn.static.k8s.io
   labels:
     app.kubernetes.io/name: devicegate
 spec:
-  policyName: devicegate-claim-unused.static.k8s.io
+  policyName: devicegate-workload-rules-warn.static.k8s.io
   matchResources:
     matchPolicy: Exact
     namespaceSelector:
@@ -2294,11 +1925,11 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: devicegate-claim-unused-audit.static.k8s.io
+  name: devicegate-workload-rules-warn-audit.static.k8s.io
   labels:
     app.kubernetes.io/name: devicegate
 spec:
-  policyName: devicegate-claim-unused.static.k8s.io
+  policyName: devicegate-workload-rules-warn.static.k8s.io
   matchResources:
     matchPolicy: Exact
     namespaceSelector:

@@ -23,10 +23,6 @@ struct Occurrence {
     policy: Option<ChangePolicy>,
 }
 
-fn is_named_like_the_field(key: &str) -> bool {
-    key.eq_ignore_ascii_case(FIELD)
-}
-
 pub fn report_misplaced_fields(pod: &Pod, object: &Object, findings: &mut Findings) {
     let occurrences = find_occurrences(pod, object);
     let Some(first) = occurrences.first() else {
@@ -54,12 +50,12 @@ pub fn report_misplaced_fields(pod: &Pod, object: &Object, findings: &mut Findin
 
 fn find_occurrences(pod: &Pod, object: &Object) -> Vec<Occurrence> {
     let mut occurrences = Vec::new();
-    if !object.may_have_key(is_named_like_the_field) {
+    if !object.may_have_key_in_any_case(FIELD) {
         return occurrences;
     }
     visit_mappings(object.value(), &mut |mapping| {
         for (key, value) in mapping.entries {
-            if is_named_like_the_field(key) && is_kubernetes_struct(mapping.path, pod, object) {
+            if key.eq_ignore_ascii_case(FIELD) && is_kubernetes_struct(mapping.path, pod, object) {
                 occurrences.push(Occurrence {
                     path: mapping.path.clone().key(key),
                     policy: value.as_str().and_then(parse_leniently),

@@ -148,7 +148,7 @@ fn report_wrong_policy(
         "a pod with an SELinux label and a persistent volume needs {} here, and this one has {actual}",
         required.name(),
     );
-    if let Some(level) = namespace_level {
+    if let Some(level) = namespace_level.filter(|_| mount.label.is_none()) {
         message +=
             &format!(". Its label is {level}, which OpenShift gives the pods of this namespace");
     }

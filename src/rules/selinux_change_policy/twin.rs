@@ -36,7 +36,7 @@ fn gets_namespace_level_twin() -> String {
     let template = "
         request.kind.kind != 'Pod' && pod.?os.?name.orValue('') != 'windows' &&
         dyn(namespaceObject).metadata.?annotations[?$annotation].orValue('') != '' &&
-        size(variables.containersWithOptions[i]) == 0 &&
+        variables.containersWithOptions[i].all(c, c.isExplicit && !c.isRandom) &&
         !$containers.exists(c, c.?securityContext.?privileged.orValue(false)) &&
         $containers.exists(c,
           c.?volumeMounts.orValue([]).exists(mount, mount.name in variables.persistentVolumes[i]))";

@@ -50,6 +50,20 @@ cases:
               - {name: c0, image: i, volumeMounts: [{name: v, mountPath: /v}]}
             volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
     expect: {outcome: deny, rules: [selinux-change-policy], message: "s0:c26,c5"}
+  - name: beside a container that names the level itself
+    object:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: a, namespace: required}
+      spec:
+        template:
+          metadata: {labels: {app: a}}
+          spec:
+            containers:
+              - {name: c0, image: i, volumeMounts: [{name: v, mountPath: /v}]}
+              - {name: c1, image: i, securityContext: {seLinuxOptions: {level: "s0:c26,c5"}}}
+            volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
+    expect: {outcome: deny, rules: [selinux-change-policy]}
   - name: with that policy
     object:
       apiVersion: apps/v1
@@ -91,7 +105,7 @@ cases:
               - {name: c1, image: i, volumeMounts: [], securityContext: {privileged: true}}
             volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
     expect: {outcome: allow}
-  - name: nor does one with options of its own
+  - name: nor does one with options that have no level
     object:
       apiVersion: apps/v1
       kind: Deployment

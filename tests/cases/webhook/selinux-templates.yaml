@@ -193,3 +193,14 @@ cases:
               - {name: c0, image: i, volumeMounts: [{name: v, mountPath: /v}]}
             volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
     expect: {outcome: warn, rules: [selinux-volume-conflict], message: "only the first of them starts"}
+  - name: the pods of a DaemonSet never meet
+    given:
+      - apiVersion: v1
+        kind: Pod
+        metadata: {name: agent-1, ownerReferences: &owner [{apiVersion: apps/v1, kind: DaemonSet, name: agent, controller: true}]}
+        spec: &agent
+          securityContext: {seLinuxOptions: {type: spc_t}}
+          containers: [{name: c0, image: i, volumeMounts: [{name: v, mountPath: /v}]}]
+          volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]
+    object: {apiVersion: v1, kind: Pod, metadata: {name: agent-2, ownerReferences: *owner}, spec: *agent}
+    expect: {outcome: allow}

@@ -85,7 +85,7 @@ impl Setting {
     fn devicegate(&self, list: &str) -> Output {
         Output::of(
             self.command(BINARY, list)
-                .args(["verify", "-o", "json", "--wait", "0"]),
+                .args(["verify", "-o", "json"]),
             b"",
         )
     }
@@ -305,7 +305,7 @@ fn inside_a_pod_a_broken_kubeconfig_does_not_lead_to_the_pods_own_cluster() {
         account=/var/run/secrets/kubernetes.io/serviceaccount
         mount -t tmpfs tmpfs /var/run && mkdir -p $account && cp kube/ca.crt $account &&
         tr -d '\n' <kube/token >$account/token && printf ml >$account/namespace &&
-        exec "$0" verify -o json --wait 0"#;
+        exec "$0" verify -o json"#;
     let in_pod = |list: &str| {
         let mut command = setting.command("unshare", list);
         command.args(["--map-root-user", "--mount", "sh", "-c", script, BINARY]);

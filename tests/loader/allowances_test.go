@@ -135,11 +135,7 @@ var allowances = []allowance{
 		page:    operationsPage,
 		heading: "When it is down",
 		words:   "A workload whose template has no label is admitted",
-		covers: func(t *testing.T, r request) bool {
-			deployment, _ := decode(t, r.Object).(*appsv1.Deployment)
-			return r.isOnlyFoundBy("selinux-change-policy") && deployment != nil &&
-				!hasSELinuxOptions(&deployment.Spec.Template.Spec)
-		},
+		covers:  func(t *testing.T, r request) bool { return restsOnNamespaceLevel(t, r.testCase, r.webhookRules) },
 	},
 }
 
@@ -198,4 +194,13 @@ func hasSELinuxOptions(pod *corev1.PodSpec) bool {
 		}
 	}
 	return false
+}
+
+// restsOnNamespaceLevel reports whether only a change policy is wrong, in a Deployment that has no SELinux options.
+func restsOnNamespaceLevel(t *testing.T, c testCase, rules []string) bool {
+	if !slices.Equal(rules, []string{"selinux-change-policy"}) {
+		return false
+	}
+	deployment, _ := decode(t, c.Object).(*appsv1.Deployment)
+	return deployment != nil && !hasSELinuxOptions(&deployment.Spec.Template.Spec)
 }

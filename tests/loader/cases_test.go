@@ -115,7 +115,8 @@ func checkRouting(t *testing.T, chain *chain, c testCase, calls *recorder) {
 		t.Fatal(err)
 	}
 	isFromControlPlane := c.User == "system:kube-controller-manager"
-	mustFail := isDeniedOrPatched(c.Expect.Outcome) && !isFromControlPlane && !isPatchThatCanWait(t, c)
+	mustFail := isDeniedOrPatched(c.Expect.Outcome) && !isFromControlPlane && !isPatchThatCanWait(t, c) &&
+		!restsOnNamespaceLevel(t, c, c.Expect.Rules)
 	isHarmlessUpdate := c.OldObject != nil && c.Expect.Outcome == "warn" && !changesDevices(t, c) &&
 		!slices.Contains(c.Expect.Rules, "gpu-max-surge")
 	mustPass := c.Expect.Outcome == "audit" || isFromControlPlane || isHarmlessUpdate

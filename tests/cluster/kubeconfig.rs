@@ -84,8 +84,7 @@ impl Setting {
 
     fn devicegate(&self, list: &str) -> Output {
         Output::of(
-            self.command(BINARY, list)
-                .args(["verify", "-o", "json"]),
+            self.command(BINARY, list).args(["verify", "-o", "json"]),
             b"",
         )
     }

@@ -32,26 +32,43 @@ pub fn run(flags: &Flags, policy: &Policy) -> Result<Exit> {
 }
 
 fn page(rule: &Rule, policy: &Policy) -> String {
-    format!(
-        "## {}\n\nMode: {}. Runs in: {}.\n\n{}",
+    let mut text = format!(
+        "# {}\n\nMode: {}. Runs in: {}.\n\n{}",
         rule.id,
         mode_name(rule, policy),
         rule.place_names().join(", "),
         rule.doc
-    )
+    );
+    if rule.options.is_none() {
+        text += "\n## Options\n\nThis rule has no options besides its `mode`.\n";
+    }
+    text
 }
 
-/// A Markdown document with a table of contents and every page. docs/rules.md is a copy of it.
+const INDEX_HEAD: &str = "\
+# Rules
+
+A rule is one thing that devicegate checks. `devicegate explain RULE` prints a rule's page.
+
+**Mode** is what the rule does with a finding: `enforce` denies or patches the object, and `warn` admits it with
+a warning. The [policy file](../policy.md) can change a rule's mode and its options.
+
+**Runs in** says where the rule runs: in the admission `webhook`; in the `mirror`, which is the admission policies
+that `devicegate export` writes; on `files`, under `devicegate check`; and in an `audit` of a cluster.
+
+| Rule | Mode | Runs in | Finds |
+|---|---|---|---|
+";
+
+/// A Markdown document with an index and every page. docs/rules has a copy of each.
 fn all_pages(policy: &Policy) -> String {
-    let mut text = "# Rules\n\n\
-                    This is what `devicegate explain --all` prints.\n\n\
-                    | Rule | Mode | Finds |\n\
-                    |---|---|---|\n"
-        .to_owned();
+    let mut text = INDEX_HEAD.to_owned();
     for rule in RULES.iter() {
         let id = rule.id;
         let mode = mode_name(rule, policy);
-        text += &format!("| [{id}](#{id}) | {mode} | {} |\n", rule.summary());
+        let places = rule.place_names().join(", ");
+        let summary = rule.summary();
+        text += &format!("| [{id}]({id}.md) | {mode} | {places} | {summary} |\n");
     }
     for rule in RULES.iter() {
         text += "\n";

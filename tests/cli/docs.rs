@@ -2,45 +2,55 @@
 
 use std::path::PathBuf;
 
+use crate::support::pages::{blocks, read_page};
 use crate::support::program::{BINARY, Folder, Output};
 use crate::support::repository;
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = std::fs::read_dir(repository("docs"))
-        .unwrap()
+    let docs = ["docs", "docs/rules"]
+        .into_iter()
+        .flat_map(|folder| std::fs::read_dir(repository(folder)).unwrap())
         .map(|entry| entry.unwrap().path());
     let paths = docs
-        .filter(|path| path.extension().unwrap() == "md")
+        .filter(|path| path.extension().is_some_and(|it| it == "md"))
         .chain(["README.md", "ARCHITECTURE.md", "certs/README.md"].map(repository));
     paths
         .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
         .collect()
 }
 
-fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
-    page.split(&format!("```{language}\n"))
-        .skip(1)
-        .map(|rest| rest.split("```").next().unwrap())
-        .collect()
+/// The index and the page of each rule, as `explain --all` prints them, each with its path.
+fn rule_pages(folder: &Folder) -> Vec<(String, String)> {
+    let all = format!("\n{}", folder.run("explain --all").exits(0).stdout);
+    let with_path = |page: &str| {
+        let name = match page.lines().next().unwrap() {
+            "Rules" => "README",
+            id => id,
+        };
+        (format!("docs/rules/{name}.md"), format!("# {page}"))
+    };
+    all.split("\n# ").skip(1).map(with_path).collect()
 }
 
 #[test]
 fn generated_files_are_current() {
     let folder = Folder::new();
     let is_update = std::env::var_os("UPDATE").is_some();
-    for (file, command) in [
-        ("docs/rules.md", "explain --all"),
-        ("docs/policy.schema.json", "schema"),
-    ] {
-        let expected = folder.run(command).exits(0).stdout;
+    let mut files = rule_pages(&folder);
+    let rule_page_count = files.len();
+    let schema = folder.run("schema").exits(0).stdout;
+    files.push(("docs/policy.schema.json".to_owned(), schema));
+    for (file, expected) in files {
         if is_update {
-            std::fs::write(repository(file), &expected).unwrap();
+            std::fs::write(repository(&file), &expected).unwrap();
         }
         assert!(
-            std::fs::read_to_string(repository(file)).unwrap() == expected,
+            read_page(&file) == expected,
             "{file} is out of date; run UPDATE=1 cargo test"
         );
     }
+    let stored_pages = std::fs::read_dir(repository("docs/rules")).unwrap();
+    assert_eq!(stored_pages.count(), rule_page_count);
     folder
         .run(&format!(
             "export --out {} {}",
@@ -129,20 +139,44 @@ fn commands_and_flags_in_the_docs_exist() {
     assert!(flags_seen > 0);
 }
 
+/// The fragments that GitHub gives to the headings of a page.
+fn anchors_of(page: &str) -> Vec<String> {
+    let headings = page.lines().filter(|line| line.starts_with('#'));
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase();
+        let is_kept = |letter: &char| letter.is_alphanumeric() || " -_".contains(*letter);
+        String::from_iter(words.chars().filter(is_kept)).replace(' ', "-")
+    };
+    headings.map(anchor).collect()
+}
+
 #[test]
 fn links_in_the_docs_lead_somewhere() {
     let mut links_seen = 0;
+    let mut broken = Vec::new();
     for (path, page) in pages() {
-        for link in page.split("](").skip(1) {
-            let target = link.split([')', '#']).next().unwrap();
-            if target.contains("://") {
+        for rest in page.split("](").skip(1) {
+            let link = rest.split(')').next().unwrap();
+            if link.contains("://") {
                 continue;
             }
-            let exists = path.parent().unwrap().join(target).exists();
-            assert!(exists, "{} links to {target}", path.display());
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() {
+                path.clone()
+            } else {
+                path.parent().unwrap().join(file)
+            };
+            let has_anchor = || {
+                let anchors = anchors_of(&std::fs::read_to_string(&target).unwrap());
+                anchors.iter().any(|it| it == anchor)
+            };
+            if !target.exists() || !(anchor.is_empty() || has_anchor()) {
+                broken.push(format!("{} links to {link}", path.display()));
+            }
             links_seen += 1;
         }
     }
+    assert_eq!(broken, Vec::<String>::new());
     assert!(links_seen > 0);
 }
 

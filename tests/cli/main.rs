@@ -41,6 +41,7 @@ mod operation;
 mod policy;
 mod repository;
 mod resilience;
+mod rule_pages;
 mod running_pods;
 mod snapshot;
 mod structure;

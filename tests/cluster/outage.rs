@@ -7,6 +7,7 @@ use crate::support::control_plane::Cluster;
 use crate::support::http::Response;
 use crate::support::later_webhook::LaterWebhook;
 use crate::support::objects::*;
+use crate::support::pages::{read_page, section};
 use crate::support::program::BINARY;
 use crate::support::program::Folder;
 use crate::support::server::Server;
@@ -141,15 +142,13 @@ fn probes_of(row: &str) -> Vec<Probe> {
     }
 }
 
-fn section() -> String {
-    let page = std::fs::read_to_string(repository("docs/operations.md")).unwrap();
-    let (_, section) = page.split_once("\n## When it is down\n").unwrap();
-    section.split("\n## ").next().unwrap().to_owned()
+fn documented_outage() -> String {
+    section(&read_page("docs/operations.md"), "When it is down").to_owned()
 }
 
 /// The first words of each row, and what it says of those requests.
 fn rows() -> Vec<(String, String)> {
-    let section = section();
+    let section = documented_outage();
     let lines = section
         .lines()
         .skip_while(|line| !line.starts_with("|---"))
@@ -292,7 +291,7 @@ fn the_table_and_the_longest_waits_are_true_while_the_server_hangs() {
         3.0 * (calls(&cluster) - before)
     };
     let observed = || within("observed", patched());
-    let section = section().replace('\n', " ");
+    let section = documented_outage().replace('\n', " ");
     assert_contains(
         &section,
         &format!("each call takes {} s", seconds_waited(pod("a", gpu()))),

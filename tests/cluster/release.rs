@@ -8,6 +8,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::support::objects::*;
+use crate::support::pages::read_page;
 use crate::support::program::{BINARY, Folder, Output};
 use crate::support::{assert_contains, items, repository, required_text};
 
@@ -115,7 +116,7 @@ fn the_action_installs_only_what_has_the_right_sum() {
 
 #[test]
 fn the_gitlab_recipe_fails_on_a_new_finding_and_on_a_wrong_sum() {
-    let page = std::fs::read_to_string(repository("docs/ci.md")).unwrap();
+    let page = read_page("docs/ci.md");
     let (_, recipe) = page.split_once("```yaml\ndevicegate:\n").unwrap();
     let job: Value = serde_saphyr::from_str(recipe.split("```").next().unwrap()).unwrap();
     let script = Vec::from_iter(items(&job["script"]).iter().map(required_text)).join("\n");

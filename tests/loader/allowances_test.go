@@ -18,7 +18,6 @@ import (
 
 const (
 	operationsPage = "docs/operations.md"
-	rulePages      = "docs/rules.md"
 	// neverDenies is how its page excuses a rule from having any route that fails closed.
 	neverDenies = "This rule never denies."
 )
@@ -26,7 +25,7 @@ const (
 // allowance lets a sort of request fail open.
 type allowance struct {
 	name string
-	// The words must be in the section of the page that has this heading.
+	// The words must be on the page, and under this heading if there is one.
 	page, heading, words string
 	covers               func(t *testing.T, r request) bool
 }
@@ -37,11 +36,10 @@ const admittedWhileDown = "custom resources; deleting a claim; anything from the
 
 var allowances = []allowance{
 	{
-		name:    "a rule that does not run in the webhook",
-		page:    rulePages,
-		heading: "dra-legacy-fields",
-		words:   "Runs in: files.",
-		covers:  func(_ *testing.T, r request) bool { return len(r.webhookRules) == 0 },
+		name:   "a rule that does not run in the webhook",
+		page:   rulePage("dra-legacy-fields"),
+		words:  "Runs in: files.",
+		covers: func(_ *testing.T, r request) bool { return len(r.webhookRules) == 0 },
 	},
 	{
 		name:    "a custom resource",
@@ -60,30 +58,27 @@ var allowances = []allowance{
 		covers:  func(_ *testing.T, r request) bool { return isControlPlane(r.User) },
 	},
 	{
-		name:    "a version of DRA that Kubernetes does not have",
-		page:    rulePages,
-		heading: "dra-api-version",
-		words:   "A stock cluster of 1.34 or later serves only `resource.k8s.io/v1`",
+		name:  "a version of DRA that Kubernetes does not have",
+		page:  rulePage("dra-api-version"),
+		words: "A stock cluster of 1.34 or later serves only `resource.k8s.io/v1`",
 		covers: func(t *testing.T, r request) bool {
 			kind := r.attributes(t).GetKind()
 			return kind.Group == "resource.k8s.io" && !scheme.Scheme.IsVersionRegistered(kind.GroupVersion())
 		},
 	},
 	{
-		name:    "a misplaced seLinuxChangePolicy",
-		page:    rulePages,
-		heading: "selinux-change-policy",
-		words:   "In files it also finds the field where kubectl would refuse or drop it",
+		name:  "a misplaced seLinuxChangePolicy",
+		page:  rulePage("selinux-change-policy"),
+		words: "In files it also finds the field where kubectl would refuse or drop it",
 		covers: func(_ *testing.T, r request) bool {
 			_, _, err := strictDecoder.Decode(r.Object, nil, nil)
 			return r.isOnlyFoundBy("selinux-change-policy") && runtime.IsStrictDecodingError(err)
 		},
 	},
 	{
-		name:    "MountOption before 1.37",
-		page:    rulePages,
-		heading: "selinux-change-policy",
-		words:   "`MountOption` for a `kubernetesVersion` before 1.37, which refuses that value",
+		name:  "MountOption before 1.37",
+		page:  rulePage("selinux-change-policy"),
+		words: "`MountOption` for a `kubernetesVersion` before 1.37, which refuses that value",
 		covers: func(t *testing.T, r request) bool {
 			isEarlier := slices.Contains([]any{"1.34", "1.35", "1.36"}, r.policy["kubernetesVersion"])
 			return r.isOnlyFoundBy("selinux-change-policy") && isEarlier &&
@@ -92,20 +87,18 @@ var allowances = []allowance{
 	},
 	// The API server's own validation refuses the next two, and it comes before validating admission.
 	{
-		name:    "an invalid seLinuxChangePolicy",
-		page:    rulePages,
-		heading: "selinux-change-policy",
-		words:   "Its values are `Recursive` and `MountOption`",
+		name:  "an invalid seLinuxChangePolicy",
+		page:  rulePage("selinux-change-policy"),
+		words: "Its values are `Recursive` and `MountOption`",
 		covers: func(t *testing.T, r request) bool {
 			valid := []corev1.PodSELinuxChangePolicy{"", corev1.SELinuxChangePolicyRecursive, corev1.SELinuxChangePolicyMountOption}
 			return r.isOnlyFoundBy("selinux-change-policy") && !slices.Contains(valid, changePolicyOf(r.pod(t)))
 		},
 	},
 	{
-		name:    "a seLinuxChangePolicy on Windows",
-		page:    rulePages,
-		heading: "selinux-change-policy",
-		words:   "A Windows pod cannot have it.",
+		name:  "a seLinuxChangePolicy on Windows",
+		page:  rulePage("selinux-change-policy"),
+		words: "A Windows pod cannot have it.",
 		covers: func(t *testing.T, r request) bool {
 			pod := r.pod(t)
 			return r.isOnlyFoundBy("selinux-change-policy") && changePolicyOf(pod) != "" &&
@@ -122,10 +115,9 @@ var allowances = []allowance{
 		},
 	},
 	{
-		name:    "a patch that can wait",
-		page:    rulePages,
-		heading: "gpu-max-surge",
-		words:   "Any other update is admitted as it is, and gets its patch with the next one.",
+		name:  "a patch that can wait",
+		page:  rulePage("gpu-max-surge"),
+		words: "Any other update is admitted as it is, and gets its patch with the next one.",
 		covers: func(t *testing.T, r request) bool {
 			return r.isOnlyFoundBy("gpu-max-surge") && isPatchThatCanWait(t, r.testCase)
 		},
@@ -147,16 +139,24 @@ func TestTheDocsGrantEachAllowance(t *testing.T) {
 	}
 }
 
-// readSection returns the text under a second-level heading, as one line.
+func rulePage(id string) string {
+	return "docs/rules/" + id + ".md"
+}
+
+// readSection returns the text under a second-level heading, as one line. Without a heading, it returns
+// the whole page.
 func readSection(t *testing.T, page, heading string) string {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join("../..", page))
 	must(t, err)
-	_, rest, found := strings.Cut(string(text), "\n## "+heading+"\n")
-	if !found {
-		t.Fatalf("%s has no heading %q", page, heading)
+	section := string(text)
+	if heading != "" {
+		_, rest, found := strings.Cut(section, "\n## "+heading+"\n")
+		if !found {
+			t.Fatalf("%s has no heading %q", page, heading)
+		}
+		section, _, _ = strings.Cut(rest, "\n## ")
 	}
-	section, _, _ := strings.Cut(rest, "\n## ")
 	return strings.Join(strings.Fields(section), " ")
 }
 

@@ -78,7 +78,7 @@ func TestWhatWouldBeDeniedOrPatchedFailsClosed(t *testing.T) {
 	totalAlone := 0
 	for _, rule := range rules.inWebhook(rules.all) {
 		totalAlone += closedAlone[rule]
-		if closedAlone[rule] == 0 && !strings.Contains(readSection(t, rulePages, rule), neverDenies) {
+		if closedAlone[rule] == 0 && !strings.Contains(readSection(t, rulePage(rule), ""), neverDenies) {
 			t.Errorf("no case of %s failed closed, and its page does not say %q", rule, neverDenies)
 		}
 	}

@@ -8,18 +8,15 @@ use serde_json::Value;
 use crate::node::{Node, REGISTRY, wait};
 use crate::support::control_plane::{Cluster, program};
 use crate::support::objects::*;
+use crate::support::pages::{blocks, read_page, section};
 use crate::support::program::{BINARY, Output};
 use crate::support::{assert_contains, repository};
 
 /// The shell blocks under a heading of the page.
 fn documented_blocks(heading: &str) -> Vec<String> {
-    let page = std::fs::read_to_string(repository("docs/operations.md")).unwrap();
-    let (_, section) = page.split_once(&format!("\n## {heading}\n")).unwrap();
-    let section = section.split("\n## ").next().unwrap();
-    let blocks = section.split("```sh\n").skip(1);
-    blocks
-        .map(|block| block.split("```").next().unwrap().to_owned())
-        .collect()
+    let page = read_page("docs/operations.md");
+    let found = blocks(section(&page, heading), "sh");
+    found.into_iter().map(str::to_owned).collect()
 }
 
 /// Runs commands in a shell, and expects each to succeed. The node has the image already, so `docker`

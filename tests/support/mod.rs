@@ -8,6 +8,7 @@ pub mod kubelet;
 pub mod later_webhook;
 pub mod mock_api;
 pub mod objects;
+pub mod pages;
 pub mod program;
 pub mod relay;
 mod sentinels;

@@ -303,7 +303,7 @@ spec:
         variables.enforcing && (
           size(variables.one_device_path_violations) > 1 && variables.one_device_path_violations[0] <= variables.one_device_path_violations[1])
       message: |-
-        one-device-path: A pod asks for a device by extended resource and by claim. See `devicegate explain one-device-path`.
+        one-device-path: A pod requests the same kind of device both as an extended resource and through a claim. See `devicegate explain one-device-path`.
       messageExpression: |-
         'one-device-path: ' + string(variables.one_device_path_findings[0][0])
       reason: Forbidden
@@ -621,7 +621,7 @@ spec:
         variables.enforcing && (
           size(variables.findings) > 1 && size(variables.findings[0]) <= size(variables.findings[1]))
       message: |-
-        pinned-device-path: An accelerator is asked for by the other path than the pinned one. See `devicegate explain pinned-device-path`.
+        pinned-device-path: A pod requests an accelerator by one device path, in a namespace that is pinned to the other. See `devicegate explain pinned-device-path`.
       messageExpression: |-
         'pinned-device-path: ' + string(variables.findings[0][0])
       reason: Forbidden
@@ -877,7 +877,7 @@ spec:
     - expression: |-
         size(variables.findings) == 0
       message: |-
-        dra-api-deprecated: A DRA object is written as v1beta2, or in an older version by a write that `dra-api-version` lets through. See `devicegate explain dra-api-deprecated`.
+        dra-api-deprecated: A DRA object is written as v1beta2, or in an older version by a request that `dra-api-version` admits. See `devicegate explain dra-api-deprecated`.
       messageExpression: |-
         'dra-api-deprecated: ' + string(variables.findings[0])
       reason: Forbidden

@@ -8,6 +8,7 @@ use crate::install::{NAMESPACE, replica, service_address};
 use crate::support::control_plane::{Cluster, program};
 use crate::support::kubelet::{Kubelet, add_node};
 use crate::support::objects::*;
+use crate::support::pages::read_page;
 use crate::support::program::{BINARY, Output};
 use crate::support::server::Server;
 use crate::support::{items, repository, wait_until};
@@ -91,7 +92,7 @@ impl Journey {
 
     /// Runs a command that the page has, through a shell.
     fn documented(&self, command: &str) -> Output {
-        let page = std::fs::read_to_string(repository("docs/migration.md")).unwrap();
+        let page = read_page("docs/migration.md");
         assert!(
             page.replace("\\\n  ", "").contains(command),
             "the page lacks {command}"

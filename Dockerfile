@@ -17,7 +17,7 @@ RUN mkdir /image && cp target/release/devicegate /image/ && \
     ldd /image/devicegate | grep -o '/[^ ]*' | xargs cp --parents --dereference --target-directory /image
 
 FROM ${BASE}
-ARG VERSION=0.1.0
+ARG VERSION=0.2.0
 ARG REVISION=unknown
 LABEL org.opencontainers.image.title="devicegate" \
       org.opencontainers.image.description="Admission webhook for clusters that move GPU workloads to Dynamic Resource Allocation" \

@@ -162,7 +162,10 @@ pub fn beside_opa(size: Size) {
     }
     let print = |name: &str, load: &mut Load, process: &Process| {
         let (cpu, p99, memory) = (load.cpu_each(), load.p99(), process.peak_memory());
-        println!("  {name}: {cpu:.1} µs of CPU per review, p99 {p99:.2} ms, {memory:.1} MiB");
+        println!(
+            "  {name}: {cpu:.1} µs of CPU per review, p99 {p99:.2} ms, {memory:.1} MiB ({:.1} in heap and stacks)",
+            process.anonymous_memory()
+        );
     };
     print("floor", &mut floor, &server.process);
     print("devicegate", &mut ours, &server.process);

@@ -40,3 +40,21 @@ need_helm_3() {
   HELM3=${HELM3:-$(from_conda helm-3 kubernetes-helm=3.19.0)/helm}
   export HELM3
 }
+
+# Exports RELEASE_0_1_0, a folder with the source of that release and its program `devicegate`. Both are made
+# from this repository's history.
+need_release_0_1_0() {
+  local commit=0c615c2
+  export RELEASE_0_1_0=$cache/release-0.1.0
+  [ -x "$RELEASE_0_1_0/devicegate" ] && return
+  if ! git cat-file -e "$commit" 2>/dev/null; then
+    echo "the upgrade tests need commit $commit; in a shallow clone, run git fetch --unshallow" >&2
+    return 1
+  fi
+  rm -rf "$RELEASE_0_1_0"
+  mkdir -p "$RELEASE_0_1_0"
+  git archive "$commit" | tar -x -C "$RELEASE_0_1_0"
+  (cd "$RELEASE_0_1_0" && cargo build --locked --quiet --target-dir target) || return
+  mv "$RELEASE_0_1_0/target/debug/devicegate" "$RELEASE_0_1_0/"
+  rm -rf "$RELEASE_0_1_0/target"
+}

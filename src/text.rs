@@ -20,7 +20,16 @@ const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/');
 
 /// Whether `name` matches `pattern`, in which `*` stands for any run of characters.
+#[inline]
 pub fn glob_matches(pattern: &str, name: &str) -> bool {
+    // The first and the last byte rule out nearly every pattern, at a fraction of the cost.
+    let agree = |of_pattern: Option<u8>, of_name| of_pattern == of_name || of_pattern == Some(b'*');
+    agree(pattern.bytes().next(), name.bytes().next())
+        && agree(pattern.bytes().next_back(), name.bytes().next_back())
+        && glob_matches_throughout(pattern, name)
+}
+
+fn glob_matches_throughout(pattern: &str, name: &str) -> bool {
     let Some((prefix, after_first_star)) = pattern.split_once('*') else {
         return pattern == name;
     };

@@ -2,6 +2,6 @@ apiVersion: v2
 name: devicegate
 description: Admission webhook for clusters that move GPU workloads to Dynamic Resource Allocation
 type: application
-version: 0.1.0
-appVersion: "0.1.0"
+version: 0.2.0
+appVersion: "0.2.0"
 kubeVersion: ">=1.34.0-0"

@@ -1,58 +1,69 @@
+# docs/operations.md says how to install and run this chart. docs/glossary.md explains the words.
+
 image:
-  # Build the Dockerfile, push it to your registry, and name it here.
+  # No image is published. Build the Dockerfile, push the image to your registry, and write its name here.
   repository: devicegate
-  # The chart's appVersion by default.
+  # If this is empty, the tag is the chart's appVersion.
   tag: ""
   pullPolicy: IfNotPresent
   pullSecrets: []
 
-# The most that any rule may do: enforce, warn, audit (the dry run) or disabled. No label can lift it.
+# The most that any rule may do, whatever the policy or a namespace's label says:
+#   enforce   deny or patch requests
+#   warn      admit them with a warning
+#   audit     admit them in silence, and only record the findings; this is the dry run
+#   disabled  do nothing
 mode: enforce
 
-# The policy file, without apiVersion and kind. It reloads without a restart. The release's own
-# namespace is always exempt.
+# The policy file, without its apiVersion and kind. docs/policy.md describes it. The pods pick up a change
+# without a restart. The release's own namespace is always exempt from the rules.
 policy: {}
 
 webhook:
-  # What becomes of a request that an enforced rule could deny or patch while no replica answers.
-  # Every other request is admitted then, whatever this says.
+  # While no replica answers, Fail refuses the requests that an enforced rule might deny or patch, and
+  # Ignore admits them. All other requests are admitted in either case.
   failurePolicy: Fail
-  # Custom resources to judge as well, such as rayclusters.ray.io. The audit reads them too.
+  # Custom resources that the webhook and the audit judge too, such as rayclusters.ray.io.
   customResources: []
-  # On AKS, set admissions.enforcer/disabled: "true" here, or it will edit the selectors.
+  # Annotations for the two webhook configurations. On AKS, set admissions.enforcer/disabled: "true" here,
+  # or AKS will edit their namespace selectors.
   annotations: {}
 
 certificates:
-  # self, certManager or secret. certs/README.md says which to choose.
+  # Where the webhook's TLS certificate comes from: self, certManager or secret. With self, the server makes
+  # and renews it. certs/README.md says which to choose.
   source: self
-  # For certManager: an issuer of your own, such as {kind: ClusterIssuer, name: internal}.
+  # For the source certManager, you can name an issuer of your own, such as {kind: ClusterIssuer, name: internal}.
   issuerRef: {}
-  # For secret: a kubernetes.io/tls Secret, and the CA that signed it, in PEM.
+  # For the source secret, give the name of a kubernetes.io/tls Secret, and the CA that signed it in PEM.
   secretName: ""
   caBundle: ""
-  # A ConfigMap with a ca.crt. When set, only clients with a certificate from that CA may connect.
+  # If you name a ConfigMap with a ca.crt here, only clients with a certificate from that CA can connect.
   clientCAConfigMap: ""
 
 replicas: 2
-# A private GKE cluster lets the API server reach only 443 and 10250 on a node. On EKS Fargate, 10250 is
-# the kubelet's, so choose another there, such as 10260.
+# The pods' port for the API server's calls. A private GKE cluster lets the API server reach only 443 and
+# 10250 on a node. On EKS Fargate the kubelet has 10250, so choose another port there, such as 10260.
 port: 10250
+# The pods' port for probes and metrics.
 adminPort: 8080
-# For a control plane that cannot reach pods. It needs another port, since the kubelet has 10250, and a
-# namespace at the privileged Pod Security level.
+# Set this if the control plane cannot reach the pods' network. You then need another port, since the kubelet
+# has 10250, and the namespace needs the privileged Pod Security level.
 hostNetwork: false
+# A pod that is told to stop goes on serving for this long, until every API server has noticed.
 shutdownDelaySeconds: 10
-# Writes a line of JSON for each review to standard output.
+# If this is true, the pods write a line of JSON for each review to standard output.
 decisionLog: false
+# One of error, warn, info and debug.
 logLevel: info
 
-# docs/performance.md has the measurements behind these. There is no CPU limit, since throttling would
-# add to the latency of every review.
+# These are enough for a cluster of 150,000 pods; docs/performance.md has the measurements. There is no CPU
+# limit, because throttling would slow down every review.
 resources:
   requests: {cpu: 50m, memory: 160Mi}
   limits: {memory: 512Mi}
 
-# By default the chart makes a class of its own, above any that a workload is likely to have.
+# If this is empty, the chart makes a PriorityClass of its own, above any that a workload is likely to have.
 priorityClassName: ""
 nodeSelector: {kubernetes.io/os: linux}
 tolerations: []
@@ -60,26 +71,27 @@ affinity: {}
 podAnnotations: {}
 podLabels: {}
 
+# A CronJob that runs `devicegate audit`. docs/audit.md describes its report.
 audit:
   enabled: false
   schedule: "17 3 * * *"
-  # Needs the OpenReports CRDs.
+  # If this is true, the findings are stored in the cluster as Reports. That needs the CRDs of OpenReports.
   writeReports: false
   resources:
     requests: {cpu: 100m, memory: 128Mi}
     limits: {memory: 512Mi}
 
 monitoring:
-  # These two need the Prometheus Operator's CRDs.
+  # A ServiceMonitor, and a PrometheusRule with alerts. Both need the CRDs of the Prometheus Operator.
   serviceMonitor: false
   alerts: false
-  # A ConfigMap for Grafana's dashboard sidecar.
+  # A ConfigMap with a dashboard, which Grafana's sidecar picks up.
   dashboard: false
-  # Labels by which your Prometheus selects the first two.
+  # The labels by which your Prometheus selects the ServiceMonitor and the PrometheusRule.
   labels: {}
 
 networkPolicy:
   enabled: false
-  # Who may reach each port, as NetworkPolicy peers. An empty list lets anyone.
+  # Who may reach each of the two ports, as a list of NetworkPolicy peers. An empty list allows everybody.
   webhookFrom: []
   adminFrom: []

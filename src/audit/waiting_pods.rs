@@ -167,7 +167,7 @@ impl Group {
         let mut reason = reason.unwrap_or_else(|| {
             let limit = MAX_EXPLAINED_GROUPS;
             Reason::unknown(
-                format!("an audit finds the cause for {limit} workloads at most"),
+                format!("an audit looks for the cause in at most {limit} workloads"),
                 "",
             )
         });

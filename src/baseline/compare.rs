@@ -109,8 +109,8 @@ fn stale_notices(stale: &[(&EntryKey, usize)]) -> Vec<Notice> {
         let (key, build) = (&entry.finding, &entry.build);
         let build = build.as_ref().map(|it| format!(" in the build {it}"));
         notices.push(Notice::new(format!(
-            "stale baseline entry: {} of {} in {} {} of {} can no longer be found{}; \
-             --update-baseline takes that out",
+            "stale baseline entry: {} of {} in {} {} of {} can no longer be found{}; run with \
+             --update-baseline to remove the entry",
             count(*left, "violation"),
             key.rule,
             key.kind,

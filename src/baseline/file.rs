@@ -61,7 +61,8 @@ impl Baseline {
         for (key, expected) in [("kind", KIND), ("apiVersion", API_VERSION)] {
             if root.get(key).and_then(Node::text) != Some(expected) {
                 let message = format!(
-                    "this is no baseline that this release reads; one has {key}: {expected}"
+                    "this file is not a baseline that this release can read; a baseline has {key}: \
+                     {expected}"
                 );
                 return Err(root.error(&FieldPath::of(key), message));
             }

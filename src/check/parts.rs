@@ -14,7 +14,7 @@ use crate::request::Request;
 use crate::rules::support::Rule;
 
 const NO_FIX_IN_A_POLICY: &str =
-    "the policy around this object may rely on its shape; change it by hand";
+    "the object is inside a policy, which may rely on its present form; change it by hand";
 
 /// An object, taken apart.
 struct Parts<'a> {

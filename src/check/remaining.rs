@@ -17,7 +17,7 @@ use crate::policy::Policy;
 use crate::report::{Report, ReportedFinding};
 
 /// The reason for a fix that was never tried.
-const NOT_TRIED: &str = "a saved review, or a file with an error in it, is left as it is";
+const NOT_TRIED: &str = "fix does not change a saved review, or a file with an error in it";
 
 /// Checks the fixed text, and reports the denials that remain and the findings whose fix was not safe.
 /// `before` is what was read before the fix.

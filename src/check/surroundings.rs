@@ -106,7 +106,7 @@ impl Surroundings {
 
     fn add(&mut self, definition: &Definition) {
         let object = &definition.object;
-        if is_from_cluster(object) {
+        if object.is_from_cluster() {
             self.owners.add(object);
         }
         if !gives_facts(object) {
@@ -178,17 +178,12 @@ impl Surroundings {
     }
 }
 
-/// Only the API server gives an object a UID.
-fn is_from_cluster(object: &Object) -> bool {
-    !object.meta.uid.is_empty()
-}
-
 /// A patch is incomplete, so it gives no facts. Nor does a workload in a dump of a cluster: it may be
 /// scaled to zero, and the pods that it does have are in the dump themselves.
 pub fn gives_facts(object: &Object) -> bool {
     let makes_pods =
         !object.pods.is_empty() && object.gvk.kind != "Pod" && !kinds::is_always_fact(&object.gvk);
-    let is_dumped_workload = makes_pods && is_from_cluster(object);
+    let is_dumped_workload = makes_pods && object.is_from_cluster();
     !object.is_kustomize_patch && !is_dumped_workload
 }
 

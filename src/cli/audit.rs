@@ -22,19 +22,19 @@ use crate::text::count;
 pub struct Flags {
     #[command(flatten)]
     cluster: ClusterFlags,
-    /// Audit this namespace alone, not all
+    /// Audit only this namespace. The default is the whole cluster
     #[arg(short, long, value_name = "NAME")]
     namespace: Option<String>,
-    /// Also look for pod specs in this resource; may be repeated
+    /// A custom resource to read besides the well-known ones, such as widgets.example.com. May be repeated
     #[arg(long, value_name = "PLURAL.GROUP")]
     custom_resource: Vec<CustomResource>,
     /// The format of the report
     #[arg(short, long, default_value = "text", value_name = "FORMAT")]
     output: ReportFormat,
-    /// What makes the exit code 1
+    /// Which findings make the exit code 1
     #[arg(long, default_value = "deny", value_name = "OUTCOME")]
     fail_on: FailOn,
-    /// Store the findings as openreports.io Reports, and remove those that are stale
+    /// Store the findings in the cluster as openreports.io Reports, and remove the Reports that are out of date
     #[arg(long)]
     write_reports: bool,
 }

@@ -27,25 +27,25 @@ pub struct Flags {
     #[arg(short, long, default_value = "text", value_name = "FORMAT")]
     #[arg(value_parser = ReportFormat::parser_without_html())]
     output: ReportFormat,
-    /// What makes the exit code 1
+    /// Which findings make the exit code 1
     #[arg(long, default_value = "deny", value_name = "OUTCOME")]
     fail_on: FailOn,
-    /// Judge an object by a rule even if its annotation waives that rule
+    /// Ignore the annotations that waive a rule, as a cluster does
     #[arg(long)]
     no_waivers: bool,
-    /// The findings that this file records do not fail the run
+    /// A file of old findings, which do not fail the run
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// Write the present findings to the file of --baseline
+    /// Record today's findings in the file that --baseline names
     #[arg(long, requires = "baseline")]
     update_baseline: bool,
-    /// Build kustomizations and Helm charts with your own kustomize or kubectl and helm, and judge the result
+    /// Build kustomizations and Helm charts, and check the result. This runs your own kustomize or kubectl, and helm
     #[arg(long)]
     render: bool,
-    /// A values file for the chart whose folder it is in, or else for every chart; may be repeated
+    /// A Helm values file for --render. If it is in a chart's folder it applies to that chart, and otherwise to all. May be repeated
     #[arg(long, value_name = "FILE", requires = "render")]
     values: Vec<PathBuf>,
-    /// How long one build may take
+    /// How long one build of --render may take
     #[arg(
         long,
         value_name = "SECONDS",
@@ -141,7 +141,7 @@ fn open_baseline(flags: &Flags) -> Result<Option<(&Path, Baseline)>> {
     }
     if !flags.update_baseline {
         bail!(
-            "there is no baseline in {}; --update-baseline writes one",
+            "there is no baseline in {}; to write one, add --update-baseline",
             path.display()
         );
     }
@@ -155,7 +155,8 @@ fn update(
     scope: &mut Scope,
 ) -> Result<()> {
     if !report.failures.is_empty() {
-        let message = "it was not written, because the errors may hide findings".to_owned();
+        let message =
+            "the baseline was not written, because the errors may hide findings".to_owned();
         report
             .failures
             .push(Failure::of_file(path.display().to_string(), message));

@@ -83,7 +83,9 @@ fn list(policy: &Policy) -> String {
         let mode = mode_name(rule, policy);
         rows.push(vec![rule.id.to_owned(), mode.to_owned(), rule.summary()]);
     }
-    table(rows.iter()) + "\n`devicegate explain RULE` says why, and what to do.\n"
+    table(rows.iter())
+        + "\nTo read why a rule matters and how to mend its findings, run `devicegate \
+                          explain RULE`.\n"
 }
 
 /// The rule's mode in a namespace that has no mode label.

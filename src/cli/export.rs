@@ -22,40 +22,40 @@ pub struct Flags {
     /// What to write
     #[arg(long, default_value = "static")]
     form: FormFlag,
-    /// The folder for the static form
+    /// The folder to write the static form into
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Where the API server will see that folder
+    /// The path at which the API server will see that folder
     #[arg(long, value_name = "DIR", default_value = INSTALL_DIR, value_parser = absolute_path)]
     install_dir: String,
-    /// Write nothing, and exit 1 if the folder is out of date
+    /// Write nothing, and exit with 1 if the folder of --out is out of date
     #[arg(long)]
     check: bool,
-    /// The version of the cluster that the export is for; by default, the policy's
+    /// The Kubernetes version of your cluster. The default is the policy's kubernetesVersion
     #[arg(long, value_name = "VERSION")]
     kubernetes_version: Option<KubernetesVersion>,
-    /// Leave devices of unknown kind, and gpu-max-surge, to a webhook that runs as well
+    /// Pass this if the webhook runs too. The admission policies then leave devices of unknown kind, and the rule gpu-max-surge, to it
     #[arg(long)]
     beside_webhook: bool,
     /// The webhook's address, such as https://devicegate.example.com:8443
     #[arg(long, value_parser = webhook_url::parse)]
     url: Option<String>,
-    /// The CA that the API server should trust for the webhook; by default, its own roots
+    /// The CA of the webhook's certificate. Without it, the API server uses the CAs of its own system
     #[arg(long, value_name = "FILE", requires = "url")]
     ca_file: Option<PathBuf>,
-    /// What becomes of a request that an enforced rule concerns while the webhook is down
+    /// While the webhook is down, Fail refuses the requests that an enforced rule might deny or patch, and Ignore admits them
     #[arg(long, default_value = "Fail", value_name = "POLICY")]
     failure_policy: FailurePolicy,
-    /// Also send this resource to the webhook; may be repeated
+    /// A custom resource to send to the webhook too, such as rayclusters.ray.io. May be repeated
     #[arg(long, value_name = "PLURAL.GROUP", requires = "url")]
     custom_resource: Vec<CustomResource>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum FormFlag {
-    /// Files that an API server of 1.37 loads from disk
+    /// Admission policies in a folder, which an API server of Kubernetes 1.37 loads from disk
     Static,
-    /// The same policies for kubectl apply
+    /// The same admission policies, for kubectl apply
     Api,
     /// The two webhook configurations, for kubectl apply
     Webhook,
@@ -85,7 +85,8 @@ pub fn run(flags: &Flags, policy: &Policy) -> Result<Exit> {
     let has_folder_flags = flags.out.is_some() || flags.check;
     ensure!(
         flags.form == FormFlag::Static || !has_folder_flags,
-        "--out and --check are for --form static; this form goes to standard output"
+        "--out and --check are only for --form static; the form that you chose is written to standard \
+         output"
     );
     match flags.form {
         FormFlag::Static => export.static_form(),
@@ -125,7 +126,7 @@ struct Export<'a> {
 impl Export<'_> {
     fn static_form(&self) -> Result<Exit> {
         let Some(root) = &self.flags.out else {
-            bail!("the static form is a folder; name it with --out DIR");
+            bail!("the static form is written to a folder; name that folder with --out DIR");
         };
         self.ensure_version_takes_static_form()?;
         let webhooks = self
@@ -200,8 +201,8 @@ impl Export<'_> {
             );
         } else {
             note(
-                "note: 1.34 and 1.35 ignore them without a word; `devicegate verify` shows whether \
-                 they work",
+                "note: 1.34 and 1.35 ignore these files, and log nothing about it; run `devicegate \
+                 verify` to see whether they are in force",
             );
         }
     }
@@ -231,7 +232,10 @@ impl Export<'_> {
 
     fn webhook_form(&self) -> Result<Exit> {
         let Some(webhook) = &self.webhook else {
-            bail!("the webhook form needs --url");
+            bail!(
+                "--form webhook needs --url, which is the address at which the API server can reach the \
+                   webhook"
+            );
         };
         let configurations = webhook.configurations(self.policy, Form::Api(self.version));
         print_objects(&[configurations.validating, configurations.mutating])

@@ -23,10 +23,10 @@ use crate::text::{count, printable};
 pub struct Flags {
     #[command(flatten)]
     files: FileFlags,
-    /// Show the changes and write nothing; exit 1 if there are any. --mode audit implies it
+    /// Show the changes and write nothing. The exit code is 1 if there are any. --mode audit does the same
     #[arg(long)]
     diff: bool,
-    /// Mend and report only the findings of this rule; may be repeated
+    /// Mend and report only the findings of this rule. May be repeated
     #[arg(long = "rule", value_name = "ID", value_parser = rule_id)]
     rules: Vec<&'static str>,
 }

@@ -16,10 +16,10 @@ use crate::rules;
 #[derive(Args)]
 #[command(next_help_heading = "Policy")]
 pub struct PolicyFlags {
-    /// The policy file. Without one, commands on files look for .devicegate.yaml, and audit and verify for the installed policy
+    /// The policy file. If you give none, the commands that read manifests look for .devicegate.yaml, and audit and verify use the chart's policy
     #[arg(long = "policy", global = true, value_name = "FILE")]
     pub path: Option<PathBuf>,
-    /// The most that any rule may do, whatever the policy or a label says; audit is the dry run
+    /// The most that any rule may do, whatever the policy or a namespace's label says. The mode audit is a dry run
     #[arg(long, global = true, default_value = "enforce", value_parser = mode_parser())]
     pub mode: Mode,
 }
@@ -51,22 +51,22 @@ impl PolicyFlags {
 
 #[derive(Args)]
 pub struct FileFlags {
-    /// Files, folders, or - for standard input
+    /// The files and folders with your manifests, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The namespace of objects that have none
+    /// The namespace to assume for objects that name none
     #[arg(short, long, default_value = "default", value_name = "NAME")]
     pub namespace: String,
-    /// Objects that are in the cluster, such as the output of `snapshot`; they are facts, and are not judged
+    /// A file or folder with objects that are in the cluster, such as the output of `snapshot`. The manifests are compared with them. May be repeated
     #[arg(long, value_name = "PATH")]
     given: Vec<PathBuf>,
-    /// Succeed when the files hold no Kubernetes object, as a pre-commit hook must
+    /// Do not fail if the files hold no Kubernetes object
     #[arg(long)]
     allow_empty: bool,
-    /// Leave out the paths that match, in the syntax of .gitignore; may be repeated
+    /// Leave out the paths that match this pattern, which is written as in .gitignore. May be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
-    /// The path under which to report standard input
+    /// The file name that the report gives to standard input
     #[arg(long, value_name = "PATH")]
     stdin_name: Option<String>,
 }
@@ -119,7 +119,7 @@ impl FileFlags {
 
 #[derive(Args)]
 pub struct ClusterFlags {
-    /// The kubeconfig file
+    /// The kubeconfig file of the cluster
     #[arg(long, value_name = "FILE")]
     pub kubeconfig: Option<PathBuf>,
     /// The kubeconfig's context to use
@@ -166,6 +166,6 @@ pub fn absolute_path(text: &str) -> Result<String, &'static str> {
     if text.starts_with('/') {
         Ok(text.to_owned())
     } else {
-        Err("the API server needs an absolute path")
+        Err("write an absolute path, because the API server cannot use a relative one")
     }
 }

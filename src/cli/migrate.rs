@@ -21,12 +21,12 @@ use crate::yaml::emit;
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// The route to DRA
+    /// How the workloads move to DRA
     #[arg(long, value_name = "ROUTE")]
     to: Route,
     #[command(flatten)]
     files: FileFlags,
-    /// Show the changes of --to claim and write nothing. --mode audit implies it
+    /// Show the changes of --to claim and write nothing. --mode audit does the same
     #[arg(long)]
     diff: bool,
 }
@@ -35,7 +35,7 @@ pub struct Flags {
 enum Route {
     /// Rewrite the workloads to use claims, with their templates, tolerations and quotas
     Claim,
-    /// Print the DeviceClasses under which the workloads can stay as they are
+    /// Print DeviceClasses through which DRA serves the workloads as they are
     Class,
 }
 

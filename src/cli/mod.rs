@@ -6,6 +6,7 @@
 mod audit;
 mod check;
 mod cluster_policy;
+mod examples;
 mod exit;
 mod explain;
 mod export;
@@ -34,9 +35,9 @@ use crate::policy::Policy;
 use exit::Exit;
 use flags::PolicyFlags;
 
-/// Keeps a Kubernetes cluster safe while its GPU workloads move to Dynamic Resource Allocation.
+/// Keeps a Kubernetes cluster safe while its GPU workloads move to Dynamic Resource Allocation (DRA).
 #[derive(Parser)]
-#[command(name = "devicegate", version, after_help = EXIT_CODES)]
+#[command(name = "devicegate", version, after_help = examples::OVERVIEW)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -44,35 +45,44 @@ struct Cli {
     policy: PolicyFlags,
 }
 
-const EXIT_CODES: &str =
-    "Exit codes: 0 fine; 1 findings, failed tests or drift; 2 could not do the job.";
-
 #[derive(Subcommand)]
 enum Command {
-    /// Run the admission webhook
-    Serve(Box<serve::Flags>),
-    /// Write the rules as admission policies, or write the webhook's configurations
-    Export(export::Flags),
-    /// Judge manifests as a cluster would
-    Check(check::Flags),
-    /// Mend manifests in place, keeping comments and layout
-    Fix(fix::Flags),
-    /// Move workloads from extended resources to DRA
-    Migrate(migrate::Flags),
-    /// Run policy test suites
-    Test(test::Flags),
-    /// Judge a live cluster, and list what is left to move to DRA
+    /// Report on a cluster: what the rules find, and which workloads are left to move to DRA
+    #[command(after_help = examples::AUDIT)]
     Audit(audit::Flags),
-    /// Say why a pod, a claim or a workload's pods are not running
-    Why(why::Flags),
-    /// Print a cluster's devices, quotas and claims, for --given
+    /// Rewrite manifests from extended resources, such as nvidia.com/gpu, to DRA
+    #[command(after_help = examples::MIGRATE)]
+    Migrate(migrate::Flags),
+    /// Check manifests against the rules, without a cluster
+    #[command(after_help = examples::CHECK)]
+    Check(check::Flags),
+    /// Mend manifests in place, keeping their comments and layout
+    #[command(after_help = examples::FIX)]
+    Fix(fix::Flags),
+    /// Print a cluster's nodes, devices, quotas and claims, for the flag --given of other commands
+    #[command(after_help = examples::SNAPSHOT)]
     Snapshot(snapshot::Flags),
-    /// Give Deployments back the strategies that gpu-max-surge has replaced
-    Restore(restore::Flags),
-    /// Prove by dry runs that a cluster enforces the rules
-    Verify(verify::Flags),
-    /// List the rules, or explain one
+    /// Say why a pod, a claim or a workload's pods are not running
+    #[command(after_help = examples::WHY)]
+    Why(why::Flags),
+    /// List the rules, or say why one matters and how to mend its findings
+    #[command(after_help = examples::EXPLAIN)]
     Explain(explain::Flags),
+    /// Run the admission webhook
+    #[command(after_help = examples::SERVE)]
+    Serve(Box<serve::Flags>),
+    /// Write the rules as admission policies (the mirror), or write the webhook's configurations
+    #[command(after_help = examples::EXPORT)]
+    Export(export::Flags),
+    /// Prove that a cluster enforces the rules, by sending it objects that break them; nothing is stored
+    #[command(after_help = examples::VERIFY)]
+    Verify(verify::Flags),
+    /// Undo the maxSurge: 0 that the rule gpu-max-surge has given to Deployments
+    #[command(after_help = examples::RESTORE)]
+    Restore(restore::Flags),
+    /// Run test suites that say what your policy must do
+    #[command(after_help = examples::TEST)]
+    Test(test::Flags),
     /// Print the JSON Schema of the policy file
     Schema,
     /// Print a completion script for a shell

@@ -16,7 +16,7 @@ use crate::text::{count, printable};
 pub struct Flags {
     #[command(flatten)]
     cluster: ClusterFlags,
-    /// Restore this namespace alone, not all
+    /// Restore only the Deployments of this namespace. The default is the whole cluster
     #[arg(short, long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     namespace: Option<String>,
     /// List what would be restored, and change nothing
@@ -92,8 +92,8 @@ fn describe(recorded: &Recorded, restored: &str, removed: &str) -> String {
 fn report_what_is_left(survey: &Survey) -> Result<()> {
     for deployment in &survey.malformed {
         say(&format!(
-            "{deployment}: left alone, because its annotation {ANNOTATION} is no record; check its \
-             strategy, and remove the annotation"
+            "{deployment}: left alone, because its annotation {ANNOTATION} is not a valid record; check \
+             its strategy, and remove the annotation"
         ))?;
     }
     for deployment in &survey.unrecorded {

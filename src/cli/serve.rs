@@ -20,19 +20,19 @@ use crate::server::{self, Certificates, Log, MirrorFolder, Options, PolicyFile};
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// The address for /validate, /mutate and /healthz, over TLS; :PORT means every address
+    /// Where to serve the API server's calls, over TLS. Write :PORT to listen on every address
     #[arg(long, default_value = "127.0.0.1:8443", value_name = "ADDRESS", value_parser = parse_address)]
     listen: SocketAddr,
-    /// The address for /healthz, /readyz and /metrics
+    /// Where to serve /healthz, /readyz and /metrics, in plain HTTP
     #[arg(long, default_value = "127.0.0.1:8080", value_name = "ADDRESS", value_parser = parse_address)]
     admin_listen: SocketAddr,
-    /// The folder with tls.crt, tls.key and ca.crt, which are made when missing
+    /// The folder with tls.crt, tls.key and ca.crt. The server makes them if they are missing
     #[arg(long, default_value = "certs", value_name = "DIR")]
     cert_dir: PathBuf,
-    /// Keep the certificates in this Secret instead, and their CA in the webhook configurations
+    /// Keep the certificates in this Secret and not in a folder, and write their CA into the webhook configurations
     #[arg(long, value_name = "NAMESPACE/NAME", value_parser = parse_secret_name, conflicts_with = "cert_dir", requires = "cert_name")]
     cert_secret: Option<SecretName>,
-    /// The name of those webhook configurations
+    /// The name of the webhook configurations that get the CA under --cert-secret
     #[arg(
         long,
         default_value = "devicegate",
@@ -40,33 +40,33 @@ pub struct Flags {
         requires = "cert_secret"
     )]
     webhook_configuration: String,
-    /// A DNS name or IP address for the certificates that are made; may be repeated
+    /// A DNS name or IP address to put into the certificates that the server makes. May be repeated
     #[arg(long, value_name = "NAME")]
     cert_name: Vec<String>,
-    /// Take connections only from clients with a certificate from this CA
+    /// Accept connections only from clients that have a certificate from this CA
     #[arg(long, value_name = "FILE")]
     client_ca: Option<PathBuf>,
     #[command(flatten)]
     cluster: ClusterFlags,
-    /// Append a line of JSON for each review to this file, or with - to standard output
+    /// Append a line of JSON for each review to this file. Write - for standard output
     #[arg(long, value_name = "FILE")]
     decision_log: Option<PathBuf>,
-    /// Keep the static form of `export` in this folder, in step with the policy
+    /// Write the mirror into this folder, as `export --out` does, and update it when the policy changes
     #[arg(long, value_name = "DIR")]
     mirror_dir: Option<PathBuf>,
-    /// Where the API server sees that folder
+    /// The path at which the API server sees the folder of --mirror-dir
     #[arg(long, value_name = "DIR", default_value = INSTALL_DIR, value_parser = absolute_path, requires = "mirror_dir")]
     install_dir: String,
-    /// In that mirror, leave devices of unknown kind, and gpu-max-surge, to this webhook
+    /// Let the mirror of --mirror-dir leave devices of unknown kind, and the rule gpu-max-surge, to this webhook
     #[arg(long, requires = "mirror_dir")]
     beside_webhook: bool,
-    /// How long to go on serving after SIGTERM, while not ready
+    /// How long to go on serving after SIGTERM. /readyz fails during that time
     #[arg(long, default_value = "0", value_name = "SECONDS", value_parser = parse_seconds)]
     shutdown_delay: Duration,
-    /// By default, text on a terminal and json elsewhere
+    /// The format of the log. The default is text on a terminal, and json elsewhere
     #[arg(long, value_name = "FORMAT")]
     log_format: Option<LogFormat>,
-    /// error, warn, info, or debug for a span and a line for each review
+    /// One of error, warn, info and debug. At debug, the log has a line for each review
     #[arg(long, default_value = "info", value_name = "LEVEL")]
     log_level: tracing::Level,
 }

@@ -16,7 +16,7 @@ use crate::text::printable;
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// Suites, or folders in which to find them
+    /// The files of test suites, or folders in which to look for them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The format of the report

@@ -20,7 +20,7 @@ use crate::verify::{Proof, Status, verify};
 pub struct Flags {
     #[command(flatten)]
     cluster: ClusterFlags,
-    /// Where to make the dry runs; by default, in the context's namespace
+    /// The namespace to try the rules in. The default is that of the kubeconfig's context
     #[arg(short, long, value_name = "NAME")]
     namespace: Option<String>,
     /// How long to keep trying while a rule fails, as it can just after an upgrade

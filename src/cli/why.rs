@@ -15,15 +15,15 @@ use crate::why::{Name, Question};
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// A pod, a workload or a ResourceClaim, named as for kubectl: deploy/llm, or deployment llm
+    /// A pod, a workload or a ResourceClaim. Name it as for kubectl, such as deploy/llm or deployment llm
     #[arg(value_name = "KIND/NAME")]
     object: String,
     #[arg(hide = true)]
     name: Option<String>,
-    /// The object's namespace; by default, that of the kubeconfig's context
+    /// The object's namespace. The default is that of the kubeconfig's context
     #[arg(short, long, value_name = "NAME", value_parser = namespace_name)]
     namespace: Option<String>,
-    /// Objects to go by in the place of the cluster's, such as the output of `snapshot`; may be repeated
+    /// A file or folder with objects to use instead of the cluster's, such as the output of `snapshot`. May be repeated
     #[arg(long, value_name = "PATH")]
     given: Vec<PathBuf>,
     #[command(flatten)]

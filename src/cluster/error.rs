@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use hyper::StatusCode;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Status, StatusCause};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::StatusCause;
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::text::shorten;
@@ -43,12 +44,15 @@ impl ApiError {
         if status == StatusCode::UNAUTHORIZED {
             return Self::Unauthorized;
         }
+        // The body is not read as a Status, since a proxy's JSON can have a message without being one.
+        let json: Value = serde_json::from_slice(body).unwrap_or_default();
+        let message = json.get("message").and_then(Value::as_str);
         Self::Refused {
             status,
-            message: message_in(body).unwrap_or_else(|| quote(status, body)),
-            causes: causes_in(body).unwrap_or_default(),
+            message: message.map_or_else(|| quote(status, body), str::to_owned),
+            causes: causes_in(&json).unwrap_or_default(),
             retry_after,
-            has_status_body: is_status(body),
+            has_status_body: json.get("kind").is_some_and(|kind| kind == "Status"),
         }
     }
 
@@ -112,20 +116,8 @@ impl From<kube::core::request::Error> for ApiError {
     }
 }
 
-/// The body is not read as a Status here, since a proxy's JSON can have a message without being one.
-fn message_in(body: &[u8]) -> Option<String> {
-    let json: Value = serde_json::from_slice(body).ok()?;
-    Some(json.get("message")?.as_str()?.to_owned())
-}
-
-fn is_status(body: &[u8]) -> bool {
-    let json: Value = serde_json::from_slice(body).unwrap_or_default();
-    json.get("kind").is_some_and(|kind| kind == "Status")
-}
-
-fn causes_in(body: &[u8]) -> Option<Vec<StatusCause>> {
-    let status: Status = serde_json::from_slice(body).ok()?;
-    status.details?.causes
+fn causes_in(status: &Value) -> Option<Vec<StatusCause>> {
+    Vec::deserialize(status.pointer("/details/causes")?).ok()
 }
 
 fn quote(status: StatusCode, body: &[u8]) -> String {

@@ -141,8 +141,11 @@ impl Client {
         let mut params = scope.list_params();
         loop {
             let answer = self.execute(collection.list(&params)?).await?;
-            let page: Page = serde_json::from_slice(&answer.body)
-                .map_err(|error| self.unreachable(anyhow::anyhow!("it sent no list: {error}")))?;
+            let page: Page = serde_json::from_slice(&answer.body).map_err(|error| {
+                self.unreachable(anyhow::anyhow!(
+                    "the API server's answer is not a list: {error}"
+                ))
+            })?;
             let item_gvk = page.item_gvk(&gvk);
             for item in page.items.iter() {
                 visit(&item_gvk, item.get());

@@ -33,8 +33,8 @@ pub async fn write_reports(
 ) -> Vec<Failure> {
     if !report.failures.is_empty() {
         return vec![Failure::new(
-            "wrote no Reports, since those of an incomplete audit would look cleaner than the \
-             cluster is",
+            "no Reports were written, because the audit is incomplete, and they would make the cluster \
+             look cleaner than it is",
         )];
     }
     let namespaces_before = match namespaces_with_a_report(client, audited_namespace).await {

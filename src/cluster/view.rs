@@ -140,24 +140,31 @@ impl View {
 fn log_new_state(kind: FactKind, state: WatchState, cause: &str) {
     let resource = kind.resource().to_string();
     match state {
-        WatchState::Current => tracing::info!(resource, "the view is current again"),
+        WatchState::Current => {
+            tracing::info!(resource, "the view of the cluster is up to date again")
+        }
         WatchState::Stale { .. } => {
-            tracing::warn!(resource, cause, "cannot watch; judging from the last view");
+            tracing::warn!(
+                resource,
+                cause,
+                "cannot watch this resource; the rules use the objects that \
+                                             were last seen"
+            );
         }
         WatchState::NotServed => tracing::info!(
             resource,
-            "the cluster does not serve this; the rules go on without it"
+            "the cluster does not serve this resource; the rules go on without it"
         ),
         WatchState::Forbidden if kind == NAMESPACES => tracing::error!(
             resource,
             cause,
-            "no permission to list and watch this; namespace labels count for nothing, so the \
-             policy's mode holds in all, except that a label can still stop denials and patches"
+            "no permission to list and watch this resource; the policy's mode applies in all namespaces, \
+             and a namespace's label can only stop denials and patches"
         ),
         WatchState::Forbidden => tracing::warn!(
             resource,
             cause,
-            "no permission to list and watch this; the rules go on without it"
+            "no permission to list and watch this resource; the rules go on without it"
         ),
     }
 }

@@ -157,7 +157,7 @@ impl Engine<'_> {
             finding.limit_to(limit);
             if finding.outcome == Outcome::Deny {
                 finding.hint += &guard.note().unwrap_or_default();
-                finding.hint += &self.policy.help_sentence();
+                finding.hint += &self.policy.help_sentence(rule.id);
             }
             decision.findings.push(finding);
         }

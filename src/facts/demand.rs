@@ -14,8 +14,7 @@ use crate::fit::{
 };
 use crate::object::dra::ClaimDevices;
 use crate::object::{
-    CLASS_PREFIX, IsDevice, Object, PODS, Placement, Pod, PodClaim, PodState, ResourceCounts,
-    Toleration,
+    CLASS_PREFIX, IsDevice, Object, Placement, Pod, PodClaim, PodState, ResourceCounts, Toleration,
 };
 use crate::text::has_placeholder;
 
@@ -66,11 +65,6 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    /// Whether the object is a Pod that every admission plugin and mutating webhook has seen.
-    fn is_admitted_pod(&self) -> bool {
-        PODS.serves(&self.object.gvk) && !self.object.meta.uid.is_empty()
-    }
-
     fn add_claims(&mut self, pod: &Pod) {
         let entries = &pod.spec.resource_claims;
         if entries.is_empty() {
@@ -89,6 +83,7 @@ impl<'a> Builder<'a> {
             self.demand.gap = Some("the pod may share its claims with its PodGroup");
         }
         let state = self
+            .object
             .is_admitted_pod()
             .then(|| self.object.view::<PodState>());
         let state = state.flatten().unwrap_or_default();
@@ -225,7 +220,7 @@ impl<'a> Builder<'a> {
         };
         // Kueue adds the tolerations of a ResourceFlavor when it lifts a pod's gate.
         let mut may_gain_tolerations = pod.is_gated();
-        if !self.is_admitted_pod() {
+        if !self.object.is_admitted_pod() {
             // The plugin goes by the names, so a request for zero brings a toleration too.
             let names = BTreeSet::from_iter(pod.named_resources()).into_iter();
             let assumed = names

@@ -18,14 +18,30 @@ pub struct Conflict<'a> {
     pub is_explicit: bool,
 }
 
+/// Of several conflicts, the one with the highest rank is reported, because it can deny the most. The
+/// fields are compared in their order.
+#[derive(PartialEq, PartialOrd)]
+struct Rank {
+    is_another_workload: bool,
+    is_explicit: bool,
+    has_own_label: bool,
+}
+
+impl Rank {
+    const HIGHEST: Self = Self {
+        is_another_workload: true,
+        is_explicit: true,
+        has_own_label: true,
+    };
+}
+
 impl Conflict<'_> {
-    /// Of several conflicts, the one with the highest rank is reported, because it can deny the most.
-    fn rank(&self) -> (bool, bool, bool) {
-        (
-            !self.is_same_workload,
-            self.is_explicit,
-            !self.label.is_of_namespace(),
-        )
+    fn rank(&self) -> Rank {
+        Rank {
+            is_another_workload: !self.is_same_workload,
+            is_explicit: self.is_explicit,
+            has_own_label: !self.label.is_of_namespace(),
+        }
     }
 }
 
@@ -80,15 +96,11 @@ impl<'a> KnownFacts<'a> {
                 } else {
                     past_all_with(&[&key])
                 };
-                if other.rank() == (true, true, true) {
+                if other.rank() == Rank::HIGHEST {
                     return Some(other);
                 }
                 let is_better = best.as_ref().is_none_or(|best| other.rank() > best.rank());
-                // Each pod of a DaemonSet has a random level of its own, but also a node of its own.
-                let never_meet = other.is_same_workload
-                    && own_workload.starts_with("DaemonSet/")
-                    && [own_label, other.label] == [MountLabel::Random; 2];
-                if is_better && !never_meet && !is_template_and_own_pod(object, own_label, &other) {
+                if is_better && !only_seems_to_conflict(object, own_label, &other) {
                     best = Some(other);
                 }
             }
@@ -115,17 +127,23 @@ impl<'a> KnownFacts<'a> {
     }
 }
 
-/// A template and a pod that was made from it can seem to conflict in two ways. Both have a random level,
-/// though there is only one pod. Or the pod has not got the level that its namespace was expected to give.
-fn is_template_and_own_pod(object: &Object, own_label: MountLabel, other: &Conflict) -> bool {
+/// Whether two mounts of one workload have different labels, and still keep no pod from starting.
+fn only_seems_to_conflict(object: &Object, own_label: MountLabel, other: &Conflict) -> bool {
+    if !other.is_same_workload {
+        return false;
+    }
     let are_both_pods = PODS.serves(&object.gvk) && other.name.starts_with("Pod/");
-    let only_seems_to_conflict = matches!(
-        (own_label, other.label),
-        (MountLabel::Random, MountLabel::Random)
-            | (MountLabel::OfNamespace(_), MountLabel::None)
-            | (MountLabel::None, MountLabel::OfNamespace(_))
-    );
-    other.is_same_workload && !are_both_pods && !other.is_explicit && only_seems_to_conflict
+    let is_template_and_own_pod = !are_both_pods && !other.is_explicit;
+    match (own_label, other.label) {
+        // A template is no pod. And each pod of a DaemonSet has a node of its own.
+        (MountLabel::Random, MountLabel::Random) => {
+            is_template_and_own_pod || workload_name(object).starts_with("DaemonSet/")
+        }
+        // The pod has not got the level that its namespace was expected to give.
+        (MountLabel::OfNamespace(_), MountLabel::None)
+        | (MountLabel::None, MountLabel::OfNamespace(_)) => is_template_and_own_pod,
+        _ => false,
+    }
 }
 
 /// A value that sorts just after all those of [`BY_VOLUME_CLAIM`] that start with these parts.

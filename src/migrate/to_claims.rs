@@ -135,7 +135,7 @@ impl<'a> Migration<'a> {
         let is_in_chart = mentions.iter().any(|it| it.origin == Origin::Chart);
         if !is_in_chart && !setting.inputs.helm_templates.is_empty() {
             report.warnings.push(format!(
-                "skipped {}, which name no device; if other values do, see what they need with \
+                "skipped {}, which name no device; if your own values add one, see what they need with \
                  `helm template CHART | devicegate migrate --to claim --diff -`",
                 count(setting.inputs.helm_templates.len(), "Helm template")
             ));
@@ -161,8 +161,8 @@ impl<'a> Migration<'a> {
             .count();
         if quotas > 0 {
             report.notes.push(
-                "a quota counts its old key and its new one apart, and the new one counts the claims \
-                 that exist already; lower the old limit as the workloads move"
+                "a quota counts its old key and its new key separately, and the new key also counts the \
+                 claims that exist already; lower the old limit as the workloads move"
                     .to_owned(),
             );
         }

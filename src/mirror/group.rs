@@ -54,7 +54,10 @@ impl Member {
     /// The label that a namespace must have for the twin to find anything, under this policy.
     fn needed_label(&self, policy: &Policy) -> Option<NamespaceLabel> {
         let label = self.rule.label_option()?.label;
-        (!policy.has_label_default(label.key)).then_some(label)
+        policy
+            .default_of_label(label.key)
+            .is_none()
+            .then_some(label)
     }
 
     fn can_share_a_policy(&self, policy: &Policy) -> bool {

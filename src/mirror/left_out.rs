@@ -28,8 +28,8 @@ fn note_on_claims(options: MirrorOptions) -> String {
         "denies one of unknown kind beside an extended resource"
     };
     format!(
-        "CEL cannot look claims up: it tells a claim's kind by the words in its names, \
-         and {if_unknown}"
+        "the mirror cannot look claims up: it tells a claim's kind by the words in its names, and \
+         {if_unknown}"
     )
 }
 
@@ -68,7 +68,10 @@ fn note_on_expiry(exception: &Exception, now: Timestamp) -> Option<String> {
     let note = if exception.has_expired(now) {
         format!("the exception {reason:?} expired on {day} and is left out")
     } else {
-        format!("CEL has no clock: export again on {day}, when the exception {reason:?} expires")
+        format!(
+            "the mirror does not know the date, so export again on {day}, when the exception \
+                 {reason:?} expires"
+        )
     };
     Some(note)
 }

@@ -130,10 +130,8 @@ fn validation(member: &Member, group: &Group) -> Validation {
     }
     let id = member.rule.id;
     let summary = member.rule.summary();
-    let mut message = format!("'{id}: ' + string({findings}[0])");
-    if group.policy.help_url.is_some() {
-        message += &format!(" + {}", cel::string(&group.policy.help_sentence()));
-    }
+    let help = cel::string(&group.policy.help_sentence(id));
+    let message = format!("'{id}: ' + string({findings}[0]) + {help}");
     Validation {
         expression: passes.join(" ||\n"),
         message_expression: Some(message),

@@ -19,7 +19,7 @@ use super::pod::{Merge, Pod};
 use super::rollout::Rollout;
 use super::status;
 use super::unreadable::Unreadable;
-use super::workload::{WORKLOADS, Workload};
+use super::workload::{PODS, WORKLOADS, Workload};
 use crate::field::FieldPath;
 
 #[derive(Debug)]
@@ -185,6 +185,16 @@ impl<'a> Object<'a> {
 
     pub fn may_have_key_that(&self, is_wanted: fn(&str) -> bool) -> bool {
         keys::may_have_key_that(self.json, &is_wanted)
+    }
+
+    /// Whether an API server has accepted it, which is the only way for an object to get a UID.
+    pub fn is_from_cluster(&self) -> bool {
+        !self.meta.uid.is_empty()
+    }
+
+    /// Whether it is a Pod that every admission plugin and mutating webhook has seen.
+    pub fn is_admitted_pod(&self) -> bool {
+        PODS.serves(&self.gvk) && self.is_from_cluster()
     }
 
     /// Whether the object will never run a pod again: it is a finished Pod or Job, or a ReplicaSet

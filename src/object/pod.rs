@@ -87,6 +87,8 @@ pub struct PodClaim {
     pub resource_claim_template_name: Option<String>,
     /// Kubernetes 1.30 and earlier kept the two names above in here.
     pub source: Option<Box<PodClaim>>,
+    /// Early designs of DRA had the template itself in here.
+    pub template: Option<IgnoredAny>,
     /// In a strategic merge patch, an entry with this key deletes an entry or replaces the list. It
     /// asks for no device.
     #[serde(rename = "$patch")]
@@ -113,6 +115,7 @@ impl PodClaim {
             resource_claim_name: self.claim_name().map(str::to_owned),
             resource_claim_template_name: self.template_name().map(str::to_owned),
             source: None,
+            template: None,
             patch_directive: self.patch_directive,
             origin: Some(Box::new(ClaimOrigin { path, classes })),
         }

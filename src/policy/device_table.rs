@@ -49,12 +49,7 @@ impl DeviceTable {
     }
 
     fn listed(&self, name: &str, patterns_of: fn(&Names) -> &Vec<String>) -> DeviceKinds {
-        let matches = |pattern: &String| {
-            // Comparing the first byte rules out nearly every pattern, at a fraction of the cost.
-            let may_match =
-                pattern.bytes().next() == name.bytes().next() || pattern.starts_with('*');
-            may_match && glob_matches(pattern, name)
-        };
+        let matches = |pattern: &String| glob_matches(pattern, name);
         for (kind, names) in self.rows() {
             if patterns_of(names).iter().any(matches) {
                 return kind.into();

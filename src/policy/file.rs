@@ -140,15 +140,15 @@ impl Policy {
 
     /// The value that a rule's option sets for the namespaces that lack `T`'s label.
     pub fn label_default<T: LabelValue>(&self) -> Option<T> {
-        let mut options = self.options.iter();
-        let options = options.find(|options| options.label == Some(T::LABEL))?;
-        T::from_name(options.label_default?)
+        T::from_name(self.default_of_label(T::LABEL)?)
     }
 
-    /// Whether a rule's option sets a value for the namespaces that lack the label with this key.
-    pub fn has_label_default(&self, key: &str) -> bool {
+    /// The same value as text, for the label with this key.
+    pub fn default_of_label(&self, key: &str) -> Option<&'static str> {
         let mut options = self.options.iter();
-        options.any(|options| options.label == Some(key) && options.label_default.is_some())
+        options
+            .find(|options| options.label == Some(key))?
+            .label_default
     }
 
     /// The most that any rule does in a namespace whose `devicegate.io/mode` label has this value.
@@ -166,11 +166,12 @@ impl Policy {
         self.controller_made == ControllerMade::Enforce
     }
 
-    /// What is added to the hint of each denial. It is empty unless the file has a `helpUrl`.
-    pub fn help_sentence(&self) -> String {
-        let url = self.help_url.as_ref();
-        url.map(|url| format!(". For help, see {url}"))
-            .unwrap_or_default()
+    /// What is added to the hint of each denial, to say where its reader can learn more.
+    pub fn help_sentence(&self, rule_id: &str) -> String {
+        match &self.help_url {
+            Some(url) => format!(". For help, see {url}"),
+            None => format!(". To read more, run `devicegate explain {rule_id}`"),
+        }
     }
 
     /// This policy as it will be once its dry run has ended.

@@ -41,7 +41,10 @@ impl Policy {
                 return Err(ConfigError {
                     file: folder.join(MISSPELT_FILE_NAME).display().to_string(),
                     position: None,
-                    message: format!("this policy would be passed over; name it {FILE_NAME}"),
+                    message: format!(
+                        "this policy file would not be used under its present name; rename \
+                                      it to {FILE_NAME}"
+                    ),
                 });
             }
             folder.push("..");
@@ -71,7 +74,7 @@ impl Policy {
                 && value.text() != Some(expected)
             {
                 let found = value.text().unwrap_or_default();
-                let message = format!("{key} is {found:?}, but a policy's is {expected}");
+                let message = format!("{key} is {found:?}, but in a policy it must be {expected}");
                 return Err(node.error(&FieldPath::of(key), message));
             }
         }

@@ -157,7 +157,7 @@ impl Summary {
                 objects: &self.answers.would_patch,
             },
             Answer {
-                title: "Denied by the mirror alone".to_owned(),
+                title: "Denied if the mirror ran without the webhook".to_owned(),
                 objects: &self.answers.mirror_would_deny,
             },
             Answer {

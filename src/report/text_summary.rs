@@ -51,7 +51,7 @@ fn write_blockers(progress: &Progress, out: &mut dyn Write) -> io::Result<()> {
         }
     }
     if !lines.is_empty() {
-        writeln!(out, "\nIn the way of pinning to claims")?;
+        writeln!(out, "\nWhat keeps namespaces from being pinned to claims")?;
     }
     for line in lines.iter().take(MAX_ROWS) {
         writeln!(out, "  {}", printable(line))?;

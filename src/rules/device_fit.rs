@@ -13,7 +13,7 @@ use super::support::routing::{
 use super::support::{Check, Context, Findings, Release, Rule};
 use crate::field::FieldPath;
 use crate::fit::{Problem, Subject};
-use crate::object::{PODS, Pod, PodState, dra};
+use crate::object::{Pod, PodState, dra};
 use crate::policy::{Mode, OptionsType, RuleOptions};
 
 pub const RULE: Rule = Rule {
@@ -78,9 +78,7 @@ fn check_pod(pod: &Pod, context: &Context, findings: &mut Findings) {
 /// Whether the object is a Pod from a cluster that has a node, and so its devices.
 fn has_been_scheduled(context: &Context) -> bool {
     let object = context.object;
-    let is_stored_pod = PODS.serves(&object.gvk)
-        && !object.meta.uid.is_empty()
-        && !context.request.surface.is_webhook();
+    let is_stored_pod = object.is_admitted_pod() && !context.request.surface.is_webhook();
     is_stored_pod
         && object
             .view::<PodState>()

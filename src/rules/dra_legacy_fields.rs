@@ -34,7 +34,7 @@ fn check(context: &Context, findings: &mut Findings) {
         }
     }
     for pod in &object.pods {
-        report_old_pod_claims(pod, object, findings);
+        report_old_pod_claims(pod, findings);
     }
 }
 
@@ -172,7 +172,7 @@ fn report_old_shapes(object: &Object, findings: &mut Findings) {
     }
 }
 
-fn report_old_pod_claims(pod: &Pod, object: &Object, findings: &mut Findings) {
+fn report_old_pod_claims(pod: &Pod, findings: &mut Findings) {
     for (index, claim) in pod.spec.resource_claims.iter().enumerate() {
         let name = &claim.name;
         if claim.source.is_some() {
@@ -184,8 +184,8 @@ fn report_old_pod_claims(pod: &Pod, object: &Object, findings: &mut Findings) {
                 .hint("put resourceClaimName or resourceClaimTemplateName directly in the entry")
                 .fix(Fix::Edits(vec![Edit::Unnest(source)]));
         }
-        let template = pod.claim_path(index).join("template");
-        if object.field(&template).is_some() {
+        if claim.template.is_some() {
+            let template = pod.claim_path(index).join("template");
             let message =
                 format!("claim {name:?} has an inline `template`, which no release takes");
             findings.add(template, message).hint(

@@ -75,8 +75,8 @@ pub async fn run(mut options: Options, on_started: impl FnOnce(SocketAddr)) -> R
     )?;
     if state.view.is_none() {
         tracing::info!(
-            "no cluster is in view: namespace labels count for nothing, and claims are told by \
-             their names; --kubeconfig gives one"
+            "no cluster is in view, so namespace labels are ignored, and the kind of a claim is guessed \
+             from its name; to look at a cluster, pass --kubeconfig"
         );
     }
 

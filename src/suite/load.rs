@@ -139,8 +139,8 @@ impl Loader<'_> {
         };
         let operation = keys.operation.unwrap_or(implied_operation);
         if !objects_fit_operation(operation, &objects, &old_objects) {
-            let message =
-                "an UPDATE, and nothing else, takes one object and one oldObject of the same kind";
+            let message = "an UPDATE needs one object and one oldObject of the same kind, and no other operation \
+                 takes an oldObject";
             return Err(self.root.error(&path.join("oldObject"), message));
         }
         let start = self.root.locate(path).start;
@@ -164,8 +164,8 @@ impl Loader<'_> {
             ensure_rule_runs_in_suites(id).map_err(|message| error_at("rules", &message))?;
         }
         if contradicts_its_outcome(&keys) {
-            let message = "this can match nothing: allow means no finding, and any other outcome \
-                           at least one";
+            let message = "this can match nothing: the outcome allow means that there is no finding, and \
+                           any other outcome means that there is at least one";
             return Err(error_at("outcome", message));
         }
         if !keys.patched.is_empty() && keys.outcome != ExpectedOutcome::Patch {

@@ -76,7 +76,10 @@ pub fn run_suites(paths: &[PathBuf], policy: &Policy) -> SuiteRun {
         }
     }
     if results.is_empty() {
-        let detail = format!("found no suite; one has apiVersion: {API_VERSION} and kind: {KIND}");
+        let detail = format!(
+            "found no suite; a suite is a file with apiVersion: {API_VERSION} and kind: \
+                              {KIND}"
+        );
         results.push(CaseResult::unreadable(NO_SUITE, detail));
     }
     SuiteRun { results, notices }

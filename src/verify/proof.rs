@@ -61,7 +61,11 @@ pub struct DryRun {
 impl Proof {
     /// For a rule that no single request can break.
     pub fn without_canary(rule: &Rule) -> Self {
-        Self::new(rule, Status::NotTried, "it takes stored objects to trip it")
+        Self::new(
+            rule,
+            Status::NotTried,
+            "the rule needs stored objects, so one request cannot break it",
+        )
     }
 
     /// For a rule that a cluster runs only once the policy enforces it.
@@ -136,8 +140,10 @@ impl Proof {
         let mut proof = if expected == Some(actual) {
             Self::new(rule, Status::Proven, action)
         } else {
-            let detail =
-                format!("{action}, which this policy does not ask for; is --policy the cluster's?");
+            let detail = format!(
+                "{action}, which this policy does not ask for; does the cluster run another \
+                         policy than this one?"
+            );
             Self::new(rule, Status::Failed, detail)
         };
         proof.by = Some(by);
@@ -146,11 +152,13 @@ impl Proof {
 
     fn of_silence(rule: &Rule, expected: Option<Outcome>, webhook: WebhookRegistration) -> Self {
         let Some(expected) = expected else {
-            let detail = "the policy and the namespace's labels ask for nothing";
+            let detail = "the policy and the namespace's labels ask for nothing that this rule could \
+                          enforce";
             return Self::new(rule, Status::NotConfigured, detail);
         };
         if expected == Outcome::Audit {
-            let detail = "in audit mode, a client sees nothing";
+            let detail =
+                "in the mode audit, the cluster does not tell a client what the rule has found";
             return Self::new(rule, Status::NotTried, detail);
         }
         let needs_webhook = rule.twin.is_none();
@@ -163,7 +171,7 @@ impl Proof {
             return Self::new(rule, Status::NotConfigured, detail);
         }
         let cause = if webhook == WebhookRegistration::Registered {
-            "the webhook is registered but did not answer so"
+            "the webhook is registered, but did not give that answer"
         } else {
             "no mirror or webhook answered"
         };

@@ -13,7 +13,7 @@ use crate::cluster::{Client, object_path};
 use crate::engine::Engine;
 use crate::finding::Outcome;
 use crate::object::{Gvk, Object};
-use crate::policy::{ChangePolicy, LabelValue, Policy};
+use crate::policy::Policy;
 use crate::request::{Request, Surface, User};
 use crate::rules::RULES;
 use crate::rules::support::Rule;
@@ -65,15 +65,15 @@ pub async fn send_canaries(
             proofs.push(Proof::awaiting_enforcement(rule));
             continue;
         }
-        let result = dry_run(client, engine, rule, &make_canary(&context), namespace).await?;
+        let canary = make_canary(&context);
+        let result = dry_run(client, engine, rule, &canary, namespace).await?;
         let mut proof = Proof::of(result, webhook);
-        let requires_change_policy = rule
-            .label_option()
-            .is_some_and(|it| it.label.key == ChangePolicy::LABEL);
-        match &unannounced_level {
-            Ok(Some(level)) if requires_change_policy => proof.explain_unannounced_level(level),
-            Err(error) if requires_change_policy => proof.note_unknown_level(error),
-            _ => {}
+        if canary.depends_on_namespace_level {
+            match &unannounced_level {
+                Ok(Some(level)) => proof.explain_unannounced_level(level),
+                Ok(None) => {}
+                Err(error) => proof.note_unknown_level(error),
+            }
         }
         // A webhook from the API server's static manifests is in no list, and shows only by
         // answering.
@@ -113,8 +113,10 @@ async fn dry_run(
         warnings: answer.warnings,
     });
     let is_patched = canary.is_patched.unwrap_or(|_| false);
-    let response = response::read(result, rule.id, is_patched)
-        .context("a dry run failed for a reason of its own")?;
+    let response = response::read(result, rule.id, is_patched).context(
+        "a server-side dry run failed for a reason that has nothing to do with devicegate's \
+                  rules",
+    )?;
     Ok(DryRun {
         rule,
         gvk,

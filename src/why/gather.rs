@@ -192,7 +192,7 @@ fn add_given(
 ) -> Result<()> {
     let mut has_stored_pods = false;
     files.visit(|object| {
-        has_stored_pods |= PODS.serves(&object.gvk) && !object.meta.uid.is_empty();
+        has_stored_pods |= object.is_admitted_pod();
         // A workload in a file holds no device. Only its pods do.
         let is_a_workload = !object.pods.is_empty() && !PODS.serves(&object.gvk);
         if is_a_workload || object.is_kustomize_patch || !counts(object) {

@@ -41,7 +41,7 @@ pub fn add_reasons(root: &Object, evidence: &Evidence, answer: &mut Answer) -> R
     }
     reasons.extend(foreseen_for_claim(root, evidence)?);
 
-    let is_stored = !root.meta.uid.is_empty();
+    let is_stored = root.is_from_cluster();
     let lacks_ready_pods =
         replicas.is_some_and(|replicas| replicas.wanted_pods(&root.gvk.kind).is_some());
     let shows_no_pod_spec = root.pods.is_empty() && !dra::CLAIMS.serves(&root.gvk);

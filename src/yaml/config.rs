@@ -79,12 +79,12 @@ impl Config {
             }
             let Some(root) = parsed.root else { continue };
             if found.is_some() {
-                let message = "a second document starts here; the file holds one";
+                let message = "a second document starts here, and this file may hold only one";
                 return Err(Error::at(root.span.start, message));
             }
             found = Some(root);
         }
-        let message = "the file is empty; it starts with apiVersion: devicegate.io/v1";
+        let message = "the file is empty; it must start with apiVersion: devicegate.io/v1";
         found.ok_or_else(|| Error::at(0, message))
     }
 }

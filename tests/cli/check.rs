@@ -45,7 +45,7 @@ fn reports_the_documented_json() {
         "file": "pod.yaml",
         "line": 8,
         "column": 7,
-        "hint": "keep one of the two; to keep the claim, delete nvidia.com/gpu from the container's resources",
+        "hint": "keep one of the two; to keep the claim, delete nvidia.com/gpu from the container's resources. To read more, run `devicegate explain one-device-path`",
     });
     assert_eq!(report["objects"], 1);
     assert_eq!(

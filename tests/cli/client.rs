@@ -268,7 +268,7 @@ fn an_audit_names_what_kept_it_from_seeing_everything() {
     assert_eq!(audit(&api, "-o json").exits(2).json()["complete"], false);
     audit(&api, "--write-reports")
         .exits(2)
-        .says("wrote no Reports");
+        .says("no Reports were written");
 
     // A socket that is bound and does not listen refuses connections, and no other test can take its port.
     let socket = tokio::net::TcpSocket::new_v4().unwrap();

@@ -1,23 +1,8 @@
 //! What is generated is current, and what the docs show works. `UPDATE=1 cargo test` writes it anew.
 
-use std::path::PathBuf;
-
-use crate::support::pages::{blocks, read_page};
+use crate::support::pages::{all_pages, blocks, read_page};
 use crate::support::program::{BINARY, Folder, Output};
 use crate::support::repository;
-
-fn pages() -> Vec<(PathBuf, String)> {
-    let docs = ["docs", "docs/rules"]
-        .into_iter()
-        .flat_map(|folder| std::fs::read_dir(repository(folder)).unwrap())
-        .map(|entry| entry.unwrap().path());
-    let paths = docs
-        .filter(|path| path.extension().is_some_and(|it| it == "md"))
-        .chain(["README.md", "ARCHITECTURE.md", "certs/README.md"].map(repository));
-    paths
-        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
-        .collect()
-}
 
 /// The index and the page of each rule, as `explain --all` prints them, each with its path.
 fn rule_pages(folder: &Folder) -> Vec<(String, String)> {
@@ -60,50 +45,10 @@ fn generated_files_are_current() {
         .exits(0);
 }
 
-/// In a `console` block, a line that starts with `$` is run, and each line after it must be in its output.
-#[test]
-fn console_examples_print_what_they_show() {
-    let folder = Folder::new();
-    Output::of(
-        folder
-            .command("cp")
-            .arg("-R")
-            .arg(repository("examples"))
-            .arg("."),
-        b"",
-    )
-    .exits(0);
-    let path = format!(
-        "{}:{}",
-        PathBuf::from(BINARY).parent().unwrap().display(),
-        std::env::var("PATH").unwrap()
-    );
-    let examples: String = pages()
-        .iter()
-        .flat_map(|(_, page)| blocks(page, "console"))
-        .map(|block| format!("\n{block}"))
-        .collect();
-    assert!(examples.matches("\n$ ").count() >= 6);
-    for example in examples.split("\n$ ").skip(1) {
-        let mut lines = example.lines();
-        let output = Output::of(
-            folder
-                .command("sh")
-                .args(["-c", lines.next().unwrap()])
-                .env("PATH", &path),
-            b"",
-        );
-        assert!(matches!(output.code, 0 | 1), "{output:?}");
-        lines
-            .filter(|line| line.trim() != "...")
-            .fold(output, Output::says);
-    }
-}
-
 #[test]
 fn policies_in_the_docs_load() {
     let folder = Folder::new();
-    let pages = pages();
+    let pages = all_pages();
     let mut policies = Vec::from_iter(pages.iter().flat_map(|(_, page)| blocks(page, "yaml")));
     policies.retain(|block| block.contains("kind: Policy"));
     assert!(!policies.is_empty());
@@ -113,11 +58,28 @@ fn policies_in_the_docs_load() {
     }
 }
 
+/// The command lines under "Examples:" in the help of every command.
+fn examples_in_the_help(folder: &Folder) -> String {
+    let overview = folder.run("--help").exits(0).stdout;
+    let (_, list) = overview.split_once("Commands:\n").unwrap();
+    let mut examples = String::new();
+    for line in list.lines().take_while(|line| !line.is_empty()) {
+        let command = line.split_whitespace().next().unwrap();
+        let help = folder.run(&format!("help {command}")).stdout;
+        if let Some((_, lines)) = help.split_once("Examples:\n") {
+            examples += &lines.replace("  devicegate", "devicegate");
+        }
+    }
+    assert!(examples.lines().count() > 20);
+    examples
+}
+
 #[test]
 fn commands_and_flags_in_the_docs_exist() {
     let folder = Folder::new();
-    let pages = pages();
-    let scripts = String::from_iter(pages.iter().flat_map(|(_, page)| blocks(page, "sh")));
+    let pages = all_pages();
+    let mut scripts = String::from_iter(pages.iter().flat_map(|(_, page)| blocks(page, "sh")));
+    scripts += &examples_in_the_help(&folder);
     let mut flags_seen = 0;
     for line in scripts.replace("\\\n", " ").lines() {
         let Some(line) = line.strip_prefix("devicegate ") else {
@@ -154,7 +116,7 @@ fn anchors_of(page: &str) -> Vec<String> {
 fn links_in_the_docs_lead_somewhere() {
     let mut links_seen = 0;
     let mut broken = Vec::new();
-    for (path, page) in pages() {
+    for (path, page) in all_pages() {
         for rest in page.split("](").skip(1) {
             let link = rest.split(')').next().unwrap();
             if link.contains("://") {

@@ -32,7 +32,7 @@ fn check_finds_drift_and_an_export_replaces_what_was_there() {
         .run("export --out m --url https://gate.example.com")
         .exits(0)
         .says("ManifestBasedAdmissionControlConfig")
-        .says("CEL cannot look claims up");
+        .says("the mirror cannot look claims up");
     folder
         .run("export --out m --url https://gate.example.com/ --check")
         .exits(0);
@@ -193,7 +193,7 @@ fn says_what_an_old_api_server_does_with_the_folder() {
     let first = folder
         .run("export --out m")
         .exits(0)
-        .says("1.34 and 1.35 ignore them");
+        .says("1.34 and 1.35 ignore these files");
     assert!(!first.stderr.contains("has changed"), "{first:?}");
 
     let with_url = folder
@@ -201,7 +201,10 @@ fn says_what_an_old_api_server_does_with_the_folder() {
         .exits(0)
         .says("1.34 or 1.35 will not start with this folder")
         .says("m/admission-config.yaml has changed");
-    assert!(!with_url.stderr.contains("ignore them"), "{with_url:?}");
+    assert!(
+        !with_url.stderr.contains("ignore these files"),
+        "{with_url:?}"
+    );
 }
 
 #[test]

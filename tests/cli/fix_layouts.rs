@@ -96,7 +96,7 @@ fn tells_objects_with_the_same_name_apart() {
         (list(&plain), list(&mended)),
     ] {
         let output = Folder::new().pipe("fix -", before).exits(1);
-        assert_eq!(output.says("has an anchor").stdout, after);
+        assert_eq!(output.says("has a YAML anchor").stdout, after);
     }
 }
 

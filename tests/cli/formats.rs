@@ -32,7 +32,7 @@ fn text_shows_both_places() {
    |           ----------------- by extended resource
    |
    = in: Pod default/trainer: spec.resourceClaims[0]
-   = help: keep one of the two; to keep the claim, delete nvidia.com/gpu from the container's resources
+   = help: keep one of the two; to keep the claim, delete nvidia.com/gpu from the container's resources. To read more, run `devicegate explain one-device-path`
 
 Policy: the defaults.
 Checked 1 object: 1 deny.

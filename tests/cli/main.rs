@@ -51,5 +51,6 @@ mod uncounted_devices;
 mod unread_bodies;
 mod upstream;
 mod volumes;
+mod walkthroughs;
 mod webhook;
 mod why;

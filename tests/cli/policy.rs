@@ -93,10 +93,7 @@ fn a_broken_policy_stops_every_command() {
     for (content, why) in [
         ("", "the file is empty"),
         ("mode: warn", "apiVersion is missing"),
-        (
-            "apiVersion: v1\nkind: Pod",
-            "a policy's is devicegate.io/v1",
-        ),
+        ("apiVersion: v1\nkind: Pod", "it must be devicegate.io/v1"),
     ] {
         folder.write("p.yaml", content);
         for command in [

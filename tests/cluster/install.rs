@@ -1,6 +1,6 @@
 //! The chart, installed, with the binary run as its pods would run it.
 
-use std::net::{TcpListener, TcpStream};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -8,24 +8,15 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::admission::assert_denied;
+use crate::chart_pods::{
+    NAMESPACE, as_pod, balance, configurations, ours, replica, service_address,
+};
 use crate::support::control_plane::Cluster;
 use crate::support::kubelet::{Kubelet, add_node};
 use crate::support::objects::*;
 use crate::support::program::{BINARY, Folder, Output};
-use crate::support::relay::join;
 use crate::support::server::Server;
-use crate::support::{
-    assert_contains, items, repository, required_text, text, wait_for, wait_until,
-};
-
-pub const NAMESPACE: &str = "gate";
-
-fn ours(api_version: &str, kind: &str, name: &str) -> Value {
-    within(
-        NAMESPACE,
-        json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}}),
-    )
-}
+use crate::support::{assert_contains, repository, required_text, text, wait_for, wait_until};
 
 fn helm(cluster: &Cluster, verb: &str, flags: &str) -> Output {
     try_helm(cluster, verb, flags).exits(0)
@@ -51,64 +42,6 @@ fn install(flags: &str) -> Cluster {
             .contains("PodSecurity")
     );
     cluster
-}
-
-/// The container's command, with its volume in `folder` and nothing but its service account's token.
-fn as_pod(
-    cluster: &Cluster,
-    folder: &Folder,
-    pod_spec: &Value,
-    address: &str,
-) -> std::process::Command {
-    let account = text(&pod_spec["serviceAccountName"]);
-    let token = cluster
-        .kubectl(&format!("create token {account} -n {NAMESPACE}"))
-        .exits(0)
-        .stdout;
-    folder.write(
-        "policy.yaml",
-        text(&cluster.read(&ours("v1", "ConfigMap", "devicegate"))["data"]["policy.yaml"]),
-    );
-    let mut command = folder.command(BINARY);
-    let arguments = items(&pod_spec["containers"][0]["args"]).iter();
-    command.args(arguments.map(|argument| {
-        text(argument)
-            .replace("/etc/devicegate/policy/", "")
-            .replace("=:", &format!("={address}:"))
-    }));
-    command
-        .arg("--kubeconfig")
-        .arg(cluster.kubeconfig_with(&format!("{account}-{address}"), token.trim()));
-    command
-}
-
-pub fn replica(cluster: &Cluster, address: &str) -> Server {
-    let folder = Folder::new();
-    let command = as_pod(
-        cluster,
-        &folder,
-        &cluster.read(&ours("apps/v1", "Deployment", "devicegate"))["spec"]["template"]["spec"],
-        address,
-    );
-    Server::spawn(folder, command)
-}
-
-pub fn service_address(cluster: &Cluster) -> String {
-    text(&cluster.read(&ours("v1", "Service", "devicegate"))["spec"]["clusterIP"]).to_owned()
-}
-
-/// The webhooks of both configurations.
-fn configurations(cluster: &Cluster) -> Vec<Value> {
-    let lists = ["validating", "mutating"].map(|phase| {
-        cluster.list(&format!(
-            "/apis/admissionregistration.k8s.io/v1/{phase}webhookconfigurations"
-        ))
-    });
-    lists
-        .concat()
-        .iter()
-        .flat_map(|configuration| items(&configuration["webhooks"]).to_vec())
-        .collect()
 }
 
 #[test]
@@ -165,6 +98,7 @@ fn installs_upgrades_fails_narrowly_and_uninstalls() {
     let job = cluster.read(&ours("batch/v1", "CronJob", "devicegate-audit"));
     Output::of(
         &mut as_pod(
+            Path::new(BINARY),
             &cluster,
             &folder,
             &job["spec"]["jobTemplate"]["spec"]["template"]["spec"],
@@ -317,20 +251,6 @@ fn assert_only_the_first_group_fails(cluster: &Cluster, [old, network, claim]: [
     ));
     cluster.delete(&namespace("moved", json!({}))).ok();
     cluster.wait_until_gone(&namespace("moved", json!({})));
-}
-
-/// Stands in for kube-proxy: sends each new connection to one of the endpoints, in turn.
-fn balance(address: &str, endpoints: Arc<Mutex<Vec<String>>>) {
-    let listener = TcpListener::bind(address).unwrap();
-    std::thread::spawn(move || {
-        for (turn, client) in listener.incoming().flatten().enumerate() {
-            let endpoints = endpoints.lock().unwrap();
-            let Ok(server) = TcpStream::connect(&endpoints[turn % endpoints.len()]) else {
-                continue;
-            };
-            join(client, server);
-        }
-    });
 }
 
 /// A CA that is still good for a day but long past due, and a leaf from it.

@@ -11,7 +11,7 @@ use crate::support::pages::{read_page, section};
 use crate::support::program::BINARY;
 use crate::support::program::Folder;
 use crate::support::server::Server;
-use crate::support::{assert_contains, documents, items, repository, wait_until};
+use crate::support::{assert_contains, documents, items, wait_until};
 
 /// A request, which is sent as a dry run.
 #[derive(Clone)]

@@ -56,7 +56,7 @@ fn assert_does_not_start(cluster: &mut Cluster, flags: &str, cause: &str) {
 #[test]
 fn without_a_url_it_starts_and_enforces_nothing() {
     let mut cluster = start_cluster();
-    export(&cluster, "").says("1.34 and 1.35 ignore them without a word");
+    export(&cluster, "").says("1.34 and 1.35 ignore these files");
     // It does not read the subfolders at all, so even a broken file does not stop it.
     cluster.folder.write("mirror/validating/broken.yaml", "{");
     assert_starts_and_ignores_the_folder(&mut cluster, EXPORTED_CONFIG);
@@ -71,7 +71,7 @@ fn with_a_url_it_does_not_start_until_an_export_without_one() {
         assert_does_not_start(&mut cluster, EXPORTED_CONFIG, NO_KUBECONFIG);
         output.says("1.34 or 1.35 will not start with this folder");
     }
-    export(&cluster, "").says("1.34 and 1.35 ignore them without a word");
+    export(&cluster, "").says("1.34 and 1.35 ignore these files");
     assert_starts_and_ignores_the_folder(&mut cluster, EXPORTED_CONFIG);
 }
 

@@ -1,9 +1,25 @@
 //! Reads the pages of the manual, so that tests can run what they show.
 
+use std::path::PathBuf;
+
 use super::repository;
 
 pub fn read_page(path: &str) -> String {
     std::fs::read_to_string(repository(path)).unwrap()
+}
+
+/// Every page, with its path.
+pub fn all_pages() -> Vec<(PathBuf, String)> {
+    let docs = ["docs", "docs/rules"]
+        .into_iter()
+        .flat_map(|folder| std::fs::read_dir(repository(folder)).unwrap())
+        .map(|entry| entry.unwrap().path());
+    let paths = docs
+        .filter(|path| path.extension().is_some_and(|it| it == "md"))
+        .chain(["README.md", "ARCHITECTURE.md", "certs/README.md"].map(repository));
+    paths
+        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 /// The text under a heading of the second level, up to the next such heading.

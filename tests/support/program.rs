@@ -90,8 +90,17 @@ impl Process {
 
     /// The most memory that it has held, in MiB.
     pub fn peak_memory(&self) -> f64 {
+        self.mebibytes_of("VmHWM")
+    }
+
+    /// The memory that it holds now in its heap and stacks, in MiB. Its code is not counted.
+    pub fn anonymous_memory(&self) -> f64 {
+        self.mebibytes_of("RssAnon")
+    }
+
+    fn mebibytes_of(&self, field: &str) -> f64 {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap();
-        let line = status.lines().find(|line| line.starts_with("VmHWM"));
+        let line = status.lines().find(|line| line.starts_with(field));
         let kibibytes = line.unwrap().split_whitespace().nth(1).unwrap();
         kibibytes.parse::<f64>().unwrap() / 1024.0
     }

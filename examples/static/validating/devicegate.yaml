@@ -305,7 +305,7 @@ spec:
       message: |-
         one-device-path: A pod requests the same kind of device both as an extended resource and through a claim. See `devicegate explain one-device-path`.
       messageExpression: |-
-        'one-device-path: ' + string(variables.one_device_path_findings[0][0])
+        'one-device-path: ' + string(variables.one_device_path_findings[0][0]) + '. To read more, run `devicegate explain one-device-path`'
       reason: Forbidden
     - expression: |-
         ![
@@ -322,7 +322,7 @@ spec:
       message: |-
         selinux-label-clash: Two containers of one pod mount one persistent volume with different SELinux labels. See `devicegate explain selinux-label-clash`.
       messageExpression: |-
-        'selinux-label-clash: ' + string(variables.selinux_label_clash_findings[0][0])
+        'selinux-label-clash: ' + string(variables.selinux_label_clash_findings[0][0]) + '. To read more, run `devicegate explain selinux-label-clash`'
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -623,7 +623,7 @@ spec:
       message: |-
         pinned-device-path: A pod requests an accelerator by one device path, in a namespace that is pinned to the other. See `devicegate explain pinned-device-path`.
       messageExpression: |-
-        'pinned-device-path: ' + string(variables.findings[0][0])
+        'pinned-device-path: ' + string(variables.findings[0][0]) + '. To read more, run `devicegate explain pinned-device-path`'
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -731,7 +731,7 @@ spec:
       message: |-
         dra-api-version: A ResourceClaim, ResourceClaimTemplate, DeviceClass or ResourceSlice is written as v1beta1 or an alpha version. See `devicegate explain dra-api-version`.
       messageExpression: |-
-        'dra-api-version: ' + string(variables.findings[0])
+        'dra-api-version: ' + string(variables.findings[0]) + '. To read more, run `devicegate explain dra-api-version`'
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -879,7 +879,7 @@ spec:
       message: |-
         dra-api-deprecated: A DRA object is written as v1beta2, or in an older version by a request that `dra-api-version` admits. See `devicegate explain dra-api-deprecated`.
       messageExpression: |-
-        'dra-api-deprecated: ' + string(variables.findings[0])
+        'dra-api-deprecated: ' + string(variables.findings[0]) + '. To read more, run `devicegate explain dra-api-deprecated`'
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -1282,7 +1282,7 @@ spec:
       message: |-
         gpu-max-surge: A Deployment surges while each of its pods takes an accelerator. When enforced, maxSurge is set to 0. See `devicegate explain gpu-max-surge`.
       messageExpression: |-
-        'gpu-max-surge: ' + string(variables.findings[0][0])
+        'gpu-max-surge: ' + string(variables.findings[0][0]) + '. To read more, run `devicegate explain gpu-max-surge`'
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -1466,7 +1466,7 @@ spec:
       message: |-
         selinux-change-policy: `seLinuxChangePolicy` is invalid, misplaced, or not the one that is required. See `devicegate explain selinux-change-policy`.
       messageExpression: |-
-        'selinux-change-policy: ' + string(variables.findings[0][0])
+        'selinux-change-policy: ' + string(variables.findings[0][0]) + '. To read more, run `devicegate explain selinux-change-policy`'
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -1654,7 +1654,7 @@ spec:
       message: |-
         selinux-change-policy: `seLinuxChangePolicy` is invalid, misplaced, or not the one that is required. See `devicegate explain selinux-change-policy`.
       messageExpression: |-
-        'selinux-change-policy: ' + string(variables.findings[0][0])
+        'selinux-change-policy: ' + string(variables.findings[0][0]) + '. To read more, run `devicegate explain selinux-change-policy`'
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -1875,7 +1875,7 @@ spec:
       message: |-
         selinux-label-clash: Two containers of one pod mount one persistent volume with different SELinux labels. See `devicegate explain selinux-label-clash`.
       messageExpression: |-
-        'selinux-label-clash: ' + string(variables.selinux_label_clash_warnings_findings[0][0])
+        'selinux-label-clash: ' + string(variables.selinux_label_clash_warnings_findings[0][0]) + '. To read more, run `devicegate explain selinux-label-clash`'
       reason: Forbidden
     - expression: |-
         ![
@@ -1890,7 +1890,7 @@ spec:
       message: |-
         selinux-policy-unset: A pod with an SELinux user or level mounts a PersistentVolumeClaim and sets no `seLinuxChangePolicy`. See `devicegate explain selinux-policy-unset`.
       messageExpression: |-
-        'selinux-policy-unset: ' + string(variables.selinux_policy_unset_findings[0][0])
+        'selinux-policy-unset: ' + string(variables.selinux_policy_unset_findings[0][0]) + '. To read more, run `devicegate explain selinux-policy-unset`'
       reason: Forbidden
     - expression: |-
         ![
@@ -1901,7 +1901,7 @@ spec:
       message: |-
         claim-unused: A pod has a claim for an accelerator that none of its containers lists. See `devicegate explain claim-unused`.
       messageExpression: |-
-        'claim-unused: ' + string(variables.claim_unused_findings[0][0])
+        'claim-unused: ' + string(variables.claim_unused_findings[0][0]) + '. To read more, run `devicegate explain claim-unused`'
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -81,11 +81,11 @@ impl Fact for PodFact {
     }
 
     fn read(object: &Object) -> Result<Option<Self>, Unreadable> {
-        let is_stored_pod = PODS.serves(&object.gvk) && !object.meta.uid.is_empty();
+        let is_admitted_pod = object.is_admitted_pod();
         let labels = object
             .pods
             .iter()
-            .flat_map(|pod| pod.claim_labels(!is_stored_pod));
+            .flat_map(|pod| pod.claim_labels(!is_admitted_pod));
         let mounts: Box<[ClaimMount]> = labels
             .map(|(claim, label)| ClaimMount {
                 claim: claim.into(),

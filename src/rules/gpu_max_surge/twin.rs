@@ -24,8 +24,10 @@ pub fn twin(policy: &Policy, _: MirrorOptions) -> Twin {
     variables.extend(owners_variables());
     variables.extend(plan_variables(&options));
     variables.extend(edit_variables());
-    let limit = (options.when == When::Needed)
-        .then_some("CEL cannot see free devices: it treats when: needed as when: always");
+    let limit = (options.when == When::Needed).then_some(
+        "the mirror cannot see which devices are free, so it treats when: needed as when: \
+                    always",
+    );
     Twin {
         reads_old_object: true,
         patch: Some(patch()),

@@ -188,5 +188,8 @@ fn canary(context: &CanaryContext) -> Canary {
     } else {
         Some("s0:c1,c2")
     };
-    Canary::of_pod_spec(canary::pod_with_levels(&[level], wrong_policy))
+    Canary {
+        depends_on_namespace_level: true,
+        ..Canary::of_pod_spec(canary::pod_with_levels(&[level], wrong_policy))
+    }
 }

@@ -16,6 +16,8 @@ pub struct Canary {
     pub object: Value,
     /// For a rule that patches: whether the object in the API server's answer has been patched.
     pub is_patched: Option<fn(&Value) -> bool>,
+    /// Whether the answer depends on the SELinux level that the cluster gives to a namespace's pods.
+    pub depends_on_namespace_level: bool,
 }
 
 /// Where a canary is going to be sent.
@@ -68,6 +70,7 @@ impl Canary {
             resource: DEPLOYMENTS,
             object,
             is_patched: None,
+            depends_on_namespace_level: false,
         }
     }
 
@@ -83,6 +86,7 @@ impl Canary {
             resource: dra::CLAIMS,
             object,
             is_patched: None,
+            depends_on_namespace_level: false,
         }
     }
 }

@@ -76,7 +76,7 @@ impl<'a> Context<'a> {
     /// patch may name the resource itself.
     pub fn awaits_defaults(&self) -> bool {
         let has_reached_a_cluster =
-            !self.request.surface.is_file() || !self.object.meta.uid.is_empty();
+            !self.request.surface.is_file() || self.object.is_from_cluster();
         let has_them = PODS.serves(&self.object.gvk) && has_reached_a_cluster;
         !has_them && !self.object.is_kustomize_patch
     }

@@ -9,8 +9,10 @@ pub enum Refusal {
     #[strum(to_string = "its layout is one that cannot be edited safely")]
     Layout,
     /// The text at the place stands for other places too.
-    #[strum(to_string = "the place has an anchor or comes from an alias, \
-                         so an edit would change other places")]
+    #[strum(
+        to_string = "the field has a YAML anchor or comes from an alias, so an edit would change \
+                         other places too"
+    )]
     Shared,
     /// The edited text lacks a comment, or has it beside something else.
     #[strum(to_string = "its layout is one in which the edit would drop or move a comment")]

@@ -3,6 +3,7 @@
 mod exceptions;
 mod formats;
 mod installed_policy;
+mod picture;
 mod readiness;
 mod rules;
 mod setting;

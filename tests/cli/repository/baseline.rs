@@ -126,7 +126,10 @@ fn nothing_is_written_after_an_error_or_over_another_file() {
     let folder = recorded(&[("a.yaml", pod("a", mixed()))]);
     let before = folder.read("baseline.yaml");
     folder.write("a.yaml", "kind: [");
-    let output = folder.run(UPDATE).exits(2).says("it was not written");
+    let output = folder
+        .run(UPDATE)
+        .exits(2)
+        .says("the baseline was not written");
     assert!(!output.stdout.contains("stale"));
     assert_eq!(folder.read("baseline.yaml"), before);
 

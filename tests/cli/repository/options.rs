@@ -43,7 +43,7 @@ fn a_policy_with_the_other_extension_is_not_passed_over() {
     folder
         .run("check .")
         .exits(2)
-        .says("name it .devicegate.yaml");
+        .says("rename it to .devicegate.yaml");
 }
 
 #[test]

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::truth::{PINNED, assert_is_true, assert_pin_agrees, readiness};
-use crate::install::{NAMESPACE, replica, service_address};
+use crate::chart_pods::{NAMESPACE, replica, service_address};
 use crate::support::control_plane::{Cluster, program};
 use crate::support::kubelet::{Kubelet, add_node};
 use crate::support::objects::*;

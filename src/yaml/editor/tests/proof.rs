@@ -82,6 +82,6 @@ fn each_refused_change_is_named_with_its_reason() {
 fn a_refusal_reads_as_a_sentence() {
     assert_eq!(
         Refusal::Shared.to_string(),
-        "the place has an anchor or comes from an alias, so an edit would change other places"
+        "the field has a YAML anchor or comes from an alias, so an edit would change other places too"
     );
 }

@@ -51,6 +51,9 @@ pub struct Finding {
     pub cause: Option<Cause>,
     /// The webhook says this in place of the hint when it has applied the fix itself.
     pub hint_when_patched: Option<String>,
+    /// The webhook adds these sentences to the hint of a denial, whose reader may have nothing else to go
+    /// by. A warning has no room for them.
+    pub steps_when_denied: &'static str,
     /// An excerpt of the file shows these few words under the field.
     pub caption: &'static str,
     pub related: Option<RelatedField>,
@@ -106,6 +109,11 @@ impl Finding {
 
     pub fn hint_when_patched(&mut self, hint: String) -> &mut Self {
         self.hint_when_patched = Some(hint);
+        self
+    }
+
+    pub fn steps_when_denied(&mut self, steps: &'static str) -> &mut Self {
+        self.steps_when_denied = steps;
         self
     }
 

@@ -14,8 +14,8 @@ items:
   spec:
     taints: [{key: nvidia.com/gpu, effect: NoSchedule}]
   status:
-    allocatable: {cpu: "32"}
-    capacity: {cpu: "32"}
+    allocatable: {cpu: "32", memory: 256Gi, pods: "110"}
+    capacity: {cpu: "32", memory: 256Gi, pods: "110"}
 - apiVersion: v1
   kind: Node
   metadata:
@@ -24,8 +24,8 @@ items:
   spec:
     taints: [{key: nvidia.com/gpu, effect: NoSchedule}]
   status:
-    allocatable: {cpu: "32", nvidia.com/gpu: "4"}
-    capacity: {cpu: "32", nvidia.com/gpu: "4"}
+    allocatable: {cpu: "32", memory: 256Gi, pods: "110", nvidia.com/gpu: "4"}
+    capacity: {cpu: "32", memory: 256Gi, pods: "110", nvidia.com/gpu: "4"}
 - apiVersion: resource.k8s.io/v1
   kind: DeviceClass
   metadata:

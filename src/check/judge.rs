@@ -7,7 +7,7 @@ use crate::facts::Facts;
 use crate::field::FieldPath;
 use crate::manifest::Manifest;
 use crate::notice::Notice;
-use crate::object::{Object, WORKLOADS};
+use crate::object::{Object, Pod, WORKLOADS};
 use crate::report::{ReportedFinding, Unjudged};
 use crate::request::Surface;
 use crate::review::Review;
@@ -130,6 +130,16 @@ impl Checker<'_> {
         if has_misplaced_containers(manifest, object) {
             return vec![Notice::about_unjudged(format!(
                 "this {} has containers, but not in its pod spec; check the indentation",
+                object.gvk.kind
+            ))];
+        }
+        let has_claims = |pod: &Pod| !pod.spec.resource_claims.is_empty();
+        if self.surroundings.facts.known().is_given_without_dra()
+            && object.pods.iter().any(has_claims)
+        {
+            return vec![Notice::about_unjudged(format!(
+                "the claims of this {} were not compared with any device, because --given has no \
+                 DeviceClass; if the cluster has no DRA driver yet, its pods would stay Pending",
                 object.gvk.kind
             ))];
         }

@@ -5,11 +5,11 @@ To start, run `devicegate audit` on a cluster, or `devicegate check FOLDER` on m
 
 Exit codes:
   0  All is well.
-  1  There are findings, a test has failed, or an export is out of date.
+  1  An object would be denied, a test has failed, or an export is out of date.
   2  The command could not do its job.";
 
 pub const AUDIT: &str = "\
-It only reads the cluster.
+It only reads the cluster, unless you pass --write-reports.
 
 Examples:
   devicegate audit
@@ -17,7 +17,7 @@ Examples:
   devicegate audit --output html > audit.html";
 
 pub const MIGRATE: &str = "\
-With a snapshot under --given, it changes only the workloads that can get their devices in that cluster.
+With a snapshot under --given, it leaves the workloads that could never get their devices in that cluster.
 The exit code is 1 if it had to leave a workload as it is.
 
 Examples:
@@ -55,7 +55,7 @@ Examples:
   devicegate why job/train --given manifests/ --given cluster.yaml";
 
 pub const EXPLAIN: &str = "\
-A denial or a warning starts with the id of its rule.
+A denial or a warning names its rule just before the field that it is about.
 
 Examples:
   devicegate explain
@@ -67,7 +67,7 @@ In a cluster, install the Helm chart instead.
 
 Examples:
   devicegate serve
-  devicegate serve --mode audit --kubeconfig kubeconfig --decision-log -";
+  devicegate serve --mode audit --kubeconfig ~/.kube/config --decision-log -";
 
 pub const EXPORT: &str = "\
 The API server runs admission policies by itself, so they need no server.

@@ -88,12 +88,13 @@ impl Verification {
     }
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let rows: Vec<Vec<String>> = self.proofs.iter().map(row).collect();
-        write!(out, "{}", table(rows.iter()))?;
+        // A policy or a mode that is not the cluster's explains most failures, so this comes first.
         if let Some(caveat) = self.origin.caveat() {
             writeln!(out, "{}", printable(&caveat))?;
         }
         writeln!(out, "{}", printable(&self.origin.sentence()))?;
+        let rows: Vec<Vec<String>> = self.proofs.iter().map(row).collect();
+        write!(out, "{}", table(rows.iter()))?;
         writeln!(
             out,
             "In namespace {}: {} proven, {} failed.",

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use kube::config::{AuthInfo, Kubeconfig};
 use secrecy::ExposeSecret;
 
@@ -33,7 +33,8 @@ pub fn read(files: &[PathBuf]) -> Result<Kubeconfig> {
     for file in files {
         merged = Kubeconfig::read_from(file)
             .and_then(|kubeconfig| merged.merge(as_kubectl_reads(kubeconfig, file)))
-            .with_context(|| format!("cannot use {}", file.display()))?;
+            // kube's message has its cause in it already, which a chain of errors would repeat.
+            .map_err(|error| anyhow!("cannot use {}: {error}", file.display()))?;
     }
     Ok(merged)
 }

@@ -156,6 +156,9 @@ impl Engine<'_> {
             }
             finding.limit_to(limit);
             if finding.outcome == Outcome::Deny {
+                if request.surface.is_webhook() {
+                    finding.hint += finding.steps_when_denied;
+                }
                 finding.hint += &guard.note().unwrap_or_default();
                 finding.hint += &self.policy.help_sentence(rule.id);
             }

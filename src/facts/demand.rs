@@ -8,7 +8,6 @@ use super::handling;
 use super::kinds::claim::{ClaimFact, TemplateFact};
 use super::kinds::device_class::DeviceClassFact;
 use super::known::KnownFacts;
-use super::stores::GivenSupply;
 use crate::fit::{
     AllocatedClaim, ClaimDemand, Class, ClassRoute, Demand, Problem, ResourceDemand, Subject,
 };
@@ -141,7 +140,7 @@ impl<'a> Builder<'a> {
 
     fn class(&self, name: &str) -> Class {
         let facts = self.facts;
-        if facts.shared.given_supply == Some(GivenSupply::NodesOnly) || has_placeholder(name) {
+        if facts.is_given_without_dra() || has_placeholder(name) {
             return Class::Unknown;
         }
         match facts.device_class(name) {
@@ -172,8 +171,7 @@ impl<'a> Builder<'a> {
             self.demand.gap = Some("its extended resources cannot be counted");
             return;
         };
-        self.demand.may_lack_classes =
-            self.facts.shared.given_supply == Some(GivenSupply::NodesOnly);
+        self.demand.may_lack_classes = self.facts.is_given_without_dra();
         for (name, counts) in by_name {
             if is_device(name) && self.add_resource(name, &counts).is_none() {
                 self.demand.gap = Some("it is not known what serves one of its extended resources");

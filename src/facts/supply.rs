@@ -10,6 +10,7 @@ use super::kinds::pod::PodFact;
 use super::kinds::slice::SliceFact;
 use super::kinds::taint_rule::TaintRuleFact;
 use super::known::KnownFacts;
+use super::stores::GivenSupply;
 use crate::fit::{Demand, DeviceUse, Fit, PluginUse, Problem, Supply, SupplyObjects, Usage, Work};
 
 static UNKNOWN_SUPPLY: LazyLock<Arc<Supply>> = LazyLock::new(|| Arc::new(Supply::new(None)));
@@ -35,6 +36,12 @@ impl<'a> KnownFacts<'a> {
         let knows_usage = knows_pods && self.knows_all::<ClaimFact>();
         let usage = knows_usage.then_some(usage);
         self.supply().fit(demand, usage, &mut work)
+    }
+
+    /// Whether files have given a cluster's nodes, and none of its DRA objects. Those may have been left
+    /// out, or the cluster may have no driver yet.
+    pub fn is_given_without_dra(self) -> bool {
+        self.shared.given_supply == Some(GivenSupply::NodesOnly)
     }
 
     /// The reason why a pod with this demand can never fit, if we are sure of one.

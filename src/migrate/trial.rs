@@ -124,6 +124,11 @@ pub fn check_fit(
                     .because(format!("under DRA, {}", problem.message), problem.hint));
             }
             Fit::Busy(problem) => format!("under DRA, {}", problem.message),
+            Fit::Unknown(_) if facts.is_given_without_dra() => {
+                "whether it fits under DRA is not known, because --given has no DeviceClass; if the \
+                 cluster has no DRA driver yet, do not deploy this until it has one"
+                    .to_owned()
+            }
             Fit::Unknown(reason) => format!("whether it fits under DRA is not known: {reason}"),
         };
         if !warnings.contains(&warning) {

@@ -14,8 +14,14 @@ pub struct Table {
 /// One row for each namespace that has to do with devices.
 pub fn readiness(progress: &Progress) -> Table {
     Table {
-        title: "Readiness",
-        headings: &["Namespace", "Mode", "Moved", "Pinned", "Ready to pin"],
+        title: "Readiness to pin, which allows accelerators only through claims",
+        headings: &[
+            "Namespace",
+            "Mode by policy",
+            "Moved",
+            "Pinned",
+            "Ready to pin",
+        ],
         rows: progress.namespaces_of_note().map(readiness_row).collect(),
     }
 }

@@ -12,7 +12,7 @@ use super::support::routing::{
 };
 use super::support::{Check, Context, Findings, Release, Rule};
 use crate::field::FieldPath;
-use crate::fit::{Problem, Subject};
+use crate::fit::{Cause, Problem, Subject};
 use crate::object::{Pod, PodState, dra};
 use crate::policy::{Mode, OptionsType, RuleOptions};
 
@@ -66,13 +66,25 @@ fn check_pod(pod: &Pod, context: &Context, findings: &mut Findings) {
     }
     let is_device = |name: &str| context.policy.devices.is_device(name);
     let demand = context.facts.demand_of(context.object, pod, &is_device);
-    let Some(problem) = context.facts.reason_never_to_fit(&demand) else {
+    let Some(mut problem) = context.facts.reason_never_to_fit(&demand) else {
         return;
     };
     let Options { autoscaled } = context.policy.options();
     if problem.outlasts_new_nodes || !autoscaled {
+        if context.request.surface.is_webhook() && needs_another_selector(&problem) {
+            problem.hint += ". Kubernetes lets you edit neither a template nor a claim, so create that \
+                             anew, and the pod too";
+        }
         report(field_of(&problem.subject, pod), problem, findings);
     }
+}
+
+fn needs_another_selector(problem: &Problem) -> bool {
+    matches!(problem.subject, Subject::Claim(_))
+        && matches!(
+            problem.cause,
+            Cause::SelectorError | Cause::SelectorMatchesNothing
+        )
 }
 
 /// Whether the object is a Pod from a cluster that has a node, and so its devices.

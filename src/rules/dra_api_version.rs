@@ -46,10 +46,16 @@ fn check(context: &Context, findings: &mut Findings) {
     if !matches!(fix, Fix::Unsafe(_)) {
         hint += "; `devicegate fix` rewrites a file";
     }
-    findings
+    let finding = findings
         .add(FieldPath::of("apiVersion"), message)
         .hint(hint)
         .fix(fix);
+    if dra::claim_spec_path(&context.object.gvk).is_some() {
+        finding.steps_when_denied(
+            ". A request's name stays outside `exactly`, as in \
+             `{name: gpu, exactly: {deviceClassName: gpu.nvidia.com}}`",
+        );
+    }
 }
 
 fn how_to_write(kind: &str) -> &'static str {

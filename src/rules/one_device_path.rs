@@ -52,6 +52,9 @@ impl RuleOptions for Options {}
 const OPTION_HINT: &str =
     ". If the pod needs both, set `mixing: different-devices` for this rule in the policy";
 
+const STEPS_TO_DROP_CLAIM: &str = ". To keep the extended resource, delete the claim in two places: from \
+                                   the pod's resourceClaims, and from the container's resources.claims";
+
 fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
     if pod.spec.resource_claims.is_empty() {
         return;
@@ -69,6 +72,7 @@ fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
         let finding = findings
             .add(pod.claim_path(conflict.index), message)
             .hint(hint)
+            .steps_when_denied(STEPS_TO_DROP_CLAIM)
             .caption("by claim")
             .related(resource.path(), "by extended resource")
             .violations(conflict.violations);

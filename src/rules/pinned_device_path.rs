@@ -44,6 +44,11 @@ impl RuleOptions for Options {
 
 const USE_A_CLAIM: &str = "remove it, and refer to a ResourceClaimTemplate under resourceClaims";
 const MIGRATE: &str = "`devicegate migrate --to claim FILE` rewrites your manifest that way";
+const STEPS_FOR_ONE_GPU: &str = ". To do it by hand for one GPU, first create this in the namespace: \
+    `{apiVersion: resource.k8s.io/v1, kind: ResourceClaimTemplate, metadata: {name: one-gpu}, spec: {spec: \
+    {devices: {requests: [{name: gpu, exactly: {deviceClassName: gpu.nvidia.com}}]}}}}`. Then add \
+    `resourceClaims: [{name: gpu, resourceClaimTemplateName: one-gpu}]` to the pod's spec. In the \
+    container's resources, delete nvidia.com/gpu and add `claims: [{name: gpu}]`";
 const EXAMPLE_LIMIT: &str = "as in `limits: {nvidia.com/gpu: 1}` for one NVIDIA GPU";
 
 fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
@@ -71,6 +76,9 @@ fn report_extended_accelerators(pod: &Pod, context: &Context, findings: &mut Fin
             finding.hint += ". KAI takes this share from a GPU that it reserves as nvidia.com/gpu";
         } else if resource.limit_range().is_none() {
             finding.hint += &format!("; {MIGRATE}");
+            if resource.name == "nvidia.com/gpu" {
+                finding.steps_when_denied(STEPS_FOR_ONE_GPU);
+            }
         }
         explain_default(finding, &resource, context);
     }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::mock_api::MockApi;
 use crate::support::objects::{merged, review};
-use crate::support::pages::{blocks, section};
+use crate::support::pages::{blocks, read_page, section};
 use crate::support::program::Folder;
 use crate::support::{documents, required_items, required_text};
 
@@ -86,4 +86,27 @@ fn each_page_says_why_its_rule_matters_and_has_all_its_options() {
         }
     }
     assert!(options_seen > 0);
+}
+
+#[test]
+fn the_upgrade_page_names_each_new_rule_and_its_policy_makes_them_quiet() {
+    let surface = read_page("tests/releases/0.2.0/surface.txt");
+    let new_rules = Vec::from_iter(surface.lines().filter_map(|it| it.strip_prefix("rule ")));
+    assert!(!new_rules.is_empty());
+    let upgrading = read_page("docs/upgrading.md");
+    let advice = section(&upgrading, "New warnings");
+    let policy = documents(blocks(advice, "yaml")[0]).remove(0);
+    for id in new_rules {
+        assert!(advice.contains(&format!("| [{id}](")), "{id}");
+        assert_eq!(policy["rules"][id]["mode"], "audit", "{id}");
+    }
+
+    let folder = Folder::new();
+    let page = folder.run("explain claim-unused").exits(0).stdout;
+    folder.write("pod.yaml", blocks(&page, "yaml")[0]);
+    folder.write("policy.yaml", policy.to_string());
+    folder.run("check pod.yaml --fail-on warn").exits(1);
+    folder
+        .run("check pod.yaml --fail-on warn --policy policy.yaml")
+        .exits(0);
 }

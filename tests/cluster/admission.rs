@@ -323,3 +323,28 @@ fn the_webhook_uses_what_it_sees_and_survives_a_restart_of_the_api_server() {
         server.gauge("devicegate_facts_age_seconds") == Some(0.0)
     });
 }
+
+#[test]
+fn the_steps_in_a_pins_denial_give_a_pod_that_is_admitted() {
+    let cluster = Cluster::start();
+    cluster.create_namespace("moved", json!({"devicegate.io/device-path": "claim"}));
+    cluster.create(&dra(
+        "v1",
+        "DeviceClass",
+        "gpu.nvidia.com",
+        "gpu.nvidia.com",
+    ));
+    cluster.create(&slice("node", "gpu.nvidia.com", 1));
+    let _server = cluster.install_webhook("", true);
+    let mut pod = within("moved", pod("a", asking(&[GPU], &[])));
+    let denial = cluster.dry_run(&pod).json();
+    let (_, steps) = text(&denial["message"]).split_once("by hand").unwrap();
+    let snippets = steps.split('`').skip(1).step_by(2).take(3);
+    let snippets = Vec::from_iter(snippets.map(|it| serde_saphyr::from_str::<Value>(it).unwrap()));
+    let [template, in_pod_spec, resources] = <[Value; 3]>::try_from(snippets).unwrap();
+
+    cluster.create(&within("moved", template));
+    pod["spec"] = merged(pod["spec"].take(), in_pod_spec);
+    pod["spec"]["containers"][0]["resources"] = resources;
+    assert_eq!(cluster.dry_run(&pod).ok().warnings, [""; 0]);
+}

@@ -291,7 +291,7 @@ fn the_mirror_never_disagrees_with_the_webhook() {
 }
 
 #[test]
-fn static_exports_pass_strict_validation_and_beside_a_webhook_leave_the_unknown_to_it() {
+fn static_exports_pass_strict_validation_and_beside_a_webhook_leave_the_unknown_to_it_on_1_34() {
     let cluster = Cluster::start();
     let mut folders_with_objects = BTreeSet::new();
     for (policy, ceiling) in policies() {

@@ -204,10 +204,16 @@ fn agrees_with_the_upstream_controller_but_for_the_known_differences() {
         }
     }
     let cluster = cluster.with_controllers("selinux-warning-controller");
+    // Later versions of the controller no longer report some of the pairs that the kubelet accepts.
+    let least_of_upstream = if cluster.is_1_34() {
+        &expected_of_upstream
+    } else {
+        &expected_of_audit
+    };
     wait_until("the controller's events", || {
-        reported_by_upstream(&cluster).is_superset(&expected_of_upstream)
+        reported_by_upstream(&cluster).is_superset(least_of_upstream)
     });
-    assert_eq!(reported_by_upstream(&cluster), expected_of_upstream);
+    assert!(reported_by_upstream(&cluster).is_subset(&expected_of_upstream));
     assert_eq!(reported_by_audit(&cluster), expected_of_audit);
 
     // The advice works when it is followed, and half of it does not.

@@ -1,6 +1,6 @@
 //! An API server of 1.34 does with a static export what `export` and docs/mirror.md say that it does.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::control_plane::Cluster;
 use crate::support::objects::{mixed, pod};
@@ -16,8 +16,7 @@ const NO_KUBECONFIG: &str = "kubeConfigFile: Invalid value";
 
 fn start_cluster() -> Cluster {
     let cluster = Cluster::start();
-    let version = cluster.send("GET", "/version", &Value::Null).ok().json();
-    assert_eq!(version["minor"], "34", "these tests are about 1.34");
+    assert!(cluster.is_1_34(), "these tests are about 1.34");
     cluster
 }
 

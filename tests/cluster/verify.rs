@@ -73,7 +73,7 @@ fn says_who_answered_and_notices_silence() {
         .devicegate("verify --wait 0")
         .exits(1)
         .says("the webhook cannot be called")
-        .says("the webhook is registered but did not answer");
+        .says("the webhook is registered, but did not give that answer");
     cluster
         .devicegate("verify -n kube-system")
         .exits(2)
@@ -88,12 +88,12 @@ fn says_who_answered_and_notices_silence() {
     cluster
         .devicegate("verify")
         .exits(2)
-        .says("a reason of its own");
+        .says("nothing to do with devicegate's rules");
     assert!(cluster.list("/apis/apps/v1/deployments").is_empty());
 }
 
 #[test]
-fn a_stock_cluster_ignores_a_static_folder_and_serves_no_old_version() {
+fn a_stock_cluster_ignores_a_static_folder_and_serves_no_old_version_on_1_34() {
     let folder = crate::support::program::Folder::new();
     folder
         .run(&format!(

@@ -126,7 +126,7 @@ var allowances = []allowance{
 		name:    "a template whose pods get their label from the namespace",
 		page:    operationsPage,
 		heading: "When it is down",
-		words:   "A workload whose template has no label is admitted",
+		words:   "A workload whose pod template has no SELinux label is admitted",
 		covers:  func(t *testing.T, r request) bool { return restsOnNamespaceLevel(t, r.testCase, r.webhookRules) },
 	},
 }

@@ -378,6 +378,10 @@ impl Api {
         format!("{}admin", self.token)
     }
 
+    pub fn is_1_34(&self) -> bool {
+        self.send("GET", "/version", &Value::Null).ok().json()["minor"] == "34"
+    }
+
     fn serves(&self, path: &str) -> bool {
         self.try_send("GET", path, &[], &Value::Null)
             .is_ok_and(|answer| answer.status == 200)

@@ -303,7 +303,7 @@ spec:
         variables.enforcing && (
           size(variables.one_device_path_violations) > 1 && variables.one_device_path_violations[0] <= variables.one_device_path_violations[1])
       message: |-
-        one-device-path: A pod requests the same kind of device both as an extended resource and through a claim. See `devicegate explain one-device-path`.
+        one-device-path: A pod has both an extended resource and a claim, which may ask for the same kind of device. See `devicegate explain one-device-path`.
       messageExpression: |-
         'one-device-path: ' + string(variables.one_device_path_findings[0][0]) + '. To read more, run `devicegate explain one-device-path`'
       reason: Forbidden

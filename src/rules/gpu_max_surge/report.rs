@@ -72,6 +72,7 @@ fn advice_to_use_zero(write: &Write) -> String {
         advice += ". With one replica, that makes each rollout an outage";
     }
     advice += &format!(". To keep surging, annotate the Deployment {ALLOW_SURGE}: \"true\"");
+    advice += ", but only if an accelerator is always spare";
     if let (Some(1), Some(name)) = (replicas.count, replicas.autoscaler) {
         advice += &format!(". HPA {name:?} goes down to one replica");
     }

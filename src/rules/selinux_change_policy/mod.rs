@@ -164,6 +164,7 @@ fn report_wrong_policy(
     let finding = findings
         .add(pod.change_policy_path(), message)
         .hint(hint)
+        .steps_when_denied(". The field is in the pod's securityContext, and not in a container's")
         .caption("policy")
         .related(mount.path(), "labelled mount");
     if !may_deny(&mount) {

@@ -56,6 +56,7 @@ impl<'a> Findings<'a> {
             hint: String::new(),
             cause: None,
             hint_when_patched: None,
+            steps_when_denied: "",
             caption: "",
             related: None,
             fix: Fix::None,

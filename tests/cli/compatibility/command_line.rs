@@ -1,10 +1,10 @@
-//! The commands, flags, exit codes, rule ids, exported names and Rust items of release 0.1.0.
+//! The commands, flags, exit codes, rule ids, exported names and Rust items of the releases.
 
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use super::release::{
-    assert_all_observed, assert_each_holds, files_in, webhook_entries, working_copy,
+    assert_all_observed, assert_each_holds, entries, files_in, webhook_entries, working_copy,
 };
 use crate::support::documents;
 use crate::support::mock_api::{MockApi, Reply};
@@ -49,7 +49,7 @@ fn flag_descriptions(command: &str) -> Vec<String> {
 fn flags_keep_their_defaults_and_short_names() {
     let mut defaults = BTreeSet::new();
     let mut short_names = BTreeSet::new();
-    for command in ["audit", "check", "export", "fix", "serve", "test", "verify"] {
+    for command in entries("command").iter().filter(|it| !it.contains(' ')) {
         for description in flag_descriptions(command) {
             let mut words = description.split_whitespace();
             let mut flag = words.next().unwrap();

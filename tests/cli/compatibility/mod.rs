@@ -1,4 +1,4 @@
-//! What users stored with release 0.1.0, and what they wrote against it, keeps working.
+//! What users stored with a release, and what they wrote against it, keeps working.
 //! tests/releases/README.md describes the frozen files. The cluster target has the tests that need
 //! Helm or a control plane.
 
@@ -8,3 +8,4 @@ mod json_reports;
 mod release;
 mod server;
 mod stored;
+mod stored_by_0_2_0;

@@ -1,4 +1,4 @@
-//! Reads the frozen files of release 0.1.0. Both test targets use this, and each uses a part of it.
+//! Reads the frozen files of the releases. Both test targets use this, and each uses a part of it.
 #![allow(dead_code)]
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,8 +13,25 @@ use crate::support::{items, repository};
 /// The JSON keys whose values come from a fixed set that programs compare with.
 const ENUMERATED_KEYS: [&str; 6] = ["by", "outcome", "path", "pinned", "route", "status"];
 
+/// Each release, with the SHA-256 of its folder. If one no longer fits, restore the folder.
+pub const RELEASES: [(&str, &str); 2] = [
+    (
+        "0.1.0",
+        "27f60be8c369b71e747b91c92451f1a4a0383e095f5e5bb00fa94b3940853dc8",
+    ),
+    (
+        "0.2.0",
+        "1b5bfeb096e1b19e49525eec728ea966375344515c6e8516e93f5d2715366bc8",
+    ),
+];
+
+pub fn folder_of(release: &str) -> PathBuf {
+    repository("tests/releases").join(release)
+}
+
+/// A file of release 0.1.0.
 pub fn frozen(path: &str) -> PathBuf {
-    repository("tests/releases/0.1.0").join(path)
+    folder_of("0.1.0").join(path)
 }
 
 pub fn frozen_yaml(path: &str) -> Value {
@@ -39,19 +56,24 @@ pub fn files_in(root: &Path) -> BTreeMap<String, String> {
     files
 }
 
-/// A temporary copy of the frozen files, so that no program is ever given the originals.
 pub fn working_copy() -> Folder {
+    working_copy_of("0.1.0")
+}
+
+/// A temporary copy of a release's files, so that no program is ever given the originals.
+pub fn working_copy_of(release: &str) -> Folder {
     let folder = Folder::new();
-    for (name, content) in files_in(&frozen("")) {
+    for (name, content) in files_in(&folder_of(release)) {
         folder.write(&name, content);
     }
     folder
 }
 
-/// The lines of surface.txt that start with `section`, without those words. There is at least one.
+/// The lines of every surface.txt that start with `section`, without those words. There is at least one.
 #[track_caller]
 pub fn entries(section: &str) -> Vec<String> {
-    let list = fs::read_to_string(frozen("surface.txt")).unwrap();
+    let read = |(release, _)| fs::read_to_string(folder_of(release).join("surface.txt")).unwrap();
+    let list = RELEASES.map(read).concat();
     let prefix = format!("{section} ");
     let entries: Vec<String> = list
         .lines()
@@ -73,7 +95,7 @@ pub fn assert_each_holds(section: &str, mut holds: impl FnMut(&str) -> bool) {
     }
     assert!(
         missing.is_empty(),
-        "release 0.1.0 has these, and this build does not:{missing}"
+        "a release has these, and this build does not:{missing}"
     );
 }
 

@@ -4,15 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::release::{files_in, frozen, frozen_yaml, working_copy};
+use super::release::{RELEASES, files_in, folder_of, frozen, frozen_yaml, working_copy};
 use crate::support::mock_api::MockApi;
 use crate::support::objects::{GPU, dra, merged, object, slice};
 use crate::support::program::{Folder, Output};
 use crate::support::server::Server;
 use crate::support::{items, text};
-
-/// The SHA-256 of the frozen folder. If it no longer fits, restore the folder and leave this as it is.
-const DIGEST: &str = "27f60be8c369b71e747b91c92451f1a4a0383e095f5e5bb00fa94b3940853dc8";
 
 /// The flags with which the frozen folder was exported, apart from the policy and the CA.
 const WEBHOOK_FLAGS: &str =
@@ -23,20 +20,18 @@ const AUDIT_ONLY_RULES: [&str; 2] = ["claim-health", "node-double-advertised"];
 
 #[test]
 fn the_frozen_files_are_as_they_were_released() {
-    let mut digest = ring::digest::Context::new(&ring::digest::SHA256);
-    for (name, content) in files_in(&frozen("")) {
-        digest.update(format!("{name}\0{content}\0").as_bytes());
+    for (release, expected) in RELEASES {
+        let mut digest = ring::digest::Context::new(&ring::digest::SHA256);
+        for (name, content) in files_in(&folder_of(release)) {
+            digest.update(format!("{name}\0{content}\0").as_bytes());
+        }
+        let digest = digest.finish();
+        let hex = String::from_iter(digest.as_ref().iter().map(|byte| format!("{byte:02x}")));
+        assert_eq!(
+            hex, expected,
+            "a file in tests/releases/{release} was changed, added or removed; restore it from Git"
+        );
     }
-    let digest = digest.finish();
-    let hex: String = digest
-        .as_ref()
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
-    assert_eq!(
-        hex, DIGEST,
-        "a file in tests/releases/0.1.0 was changed, added or removed; restore it from Git"
-    );
 }
 
 /// Only the one suite that has no policy of its own takes the flag.

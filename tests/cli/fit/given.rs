@@ -125,6 +125,25 @@ fn slices_that_make_no_supply_do_not_pass_in_silence() {
 }
 
 #[test]
+fn claims_in_a_cluster_without_a_driver_do_not_pass_in_silence() {
+    let folder = Folder::new();
+    let without_dra = supply_without(&["DeviceClass", "ResourceSlice"]);
+    folder.write("cluster.json", list(&without_dra));
+    folder.write("app.json", list(&[job(plugin_gpus(json!(1)))]));
+    let check = "check app.json --given cluster.json --fail-on warn";
+    folder.run(check).exits(0);
+
+    folder
+        .run("migrate --to claim app.json --given cluster.json")
+        .exits(0)
+        .says("do not deploy this until it has one");
+    folder
+        .run(check)
+        .exits(1)
+        .says("--given has no DeviceClass");
+}
+
+#[test]
 fn a_taint_rule_counts_only_if_the_cluster_has_it_and_no_manifest_changes_it() {
     let rule = |effect: &str| {
         let spec = json!({"deviceSelector": {}, "taint": {"key": "repair", "effect": effect}});

@@ -159,7 +159,7 @@ fn by_class_the_unchanged_workloads_get_the_same_devices() {
         assert_gets(
             &case,
             &allocated(&cluster, &scheduled_pod(&cluster, &case)),
-            case.surplus,
+            if cluster.is_1_34() { case.surplus } else { 0 },
         );
     }
     let refusal = cluster.post(&within("ml", pod("extra", asking(&[GPU], &[]))), "");

@@ -114,3 +114,25 @@ fn an_api_server_of_1_37_reloads_the_folder_with_no_gap() {
         .exits(0)
         .says("denied by the mirror");
 }
+
+#[test]
+#[ignore = "it needs Kubernetes 1.37; run scripts/cluster-suite --1.37"]
+fn an_api_server_of_1_37_calls_the_webhooks_of_the_folder() {
+    let mut cluster = start_cluster();
+    let server = Server::start(&format!("--kubeconfig {}", cluster.kubeconfig));
+    let export = format!(
+        "export --out mirror --install-dir {} --beside-webhook --url {} --ca-file {}",
+        cluster.folder.path("mirror").display(),
+        server.url(""),
+        server.folder.path("certs/ca.crt").display()
+    );
+    cluster.folder.run(&export).exits(0);
+    cluster
+        .restart_api_server_with("--admission-control-config-file=mirror/admission-config.yaml")
+        .unwrap();
+    cluster
+        .devicegate("verify")
+        .exits(0)
+        .says("denied by the mirror")
+        .says("patched by the webhook");
+}

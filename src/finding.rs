@@ -5,8 +5,8 @@ use std::iter;
 use serde::Serialize;
 use strum::{IntoStaticStr, VariantArray};
 
+use crate::cause::Cause;
 use crate::field::{Edit, FieldPath};
-use crate::fit::Cause;
 
 /// What a finding does to a request. The variants go from the weakest to the strongest.
 #[derive(

@@ -4,6 +4,7 @@
 
 mod audit;
 mod baseline;
+mod cause;
 mod cel;
 mod certs;
 #[cfg(test)]

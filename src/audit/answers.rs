@@ -67,7 +67,7 @@ impl Workloads {
     }
 
     pub fn count_pod(&mut self, pod: &Object) {
-        let controller = pod.meta.controller().unwrap_or_else(|| pod.reference());
+        let controller = pod.controller_or_self();
         *self.pods_by_controller.entry(controller).or_default() += 1;
     }
 

@@ -43,10 +43,7 @@ impl UsageCounts {
     /// A pod counts with its devices. Any other workload counts only as a workload, even while it
     /// has no pods.
     fn add(&mut self, object: &Object, devices: u64) {
-        let workload = object
-            .meta
-            .controller()
-            .unwrap_or_else(|| object.reference());
+        let workload = object.controller_or_self();
         self.workloads.insert(workload);
         if object.gvk.is("", "Pod") {
             self.pods += 1;

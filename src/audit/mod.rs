@@ -9,6 +9,7 @@
 //! | `scenarios`, `answers` | Judge it, and group the findings by top owner |
 //! | `tracker` | Follows the move to DRA, with `worklist`, `waiting_pods`, `pin` and `readiness` |
 //! | `inventory`, `supply` | Count the devices that pods use, and those that nodes have |
+//! | `accelerators`, `requests`, `pod_devices`, `claims` | Work out what one pod spec, workload or claim asks for, for those above |
 //! | `exceptions` | Finds the policy's stale exceptions |
 
 mod accelerators;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::accelerators::claim_behind;
-use crate::object::{Pod, PodState, quantity};
+use crate::object::{Pod, PodState, ResourceCounts, quantity};
 use crate::policy::{DeviceKind, DeviceKinds};
 use crate::rules::support::Devices;
 
@@ -46,28 +46,17 @@ impl<'a> PodDevices<'a> {
     }
 }
 
-/// How many of each extended resource the pod holds. Containers that run together add up. An init
-/// container runs alone and hands its devices on to the others, so only the largest one counts.
+/// How many of each extended resource the pod holds, with all its containers together.
 fn extended_resource_amounts(pod: &Pod) -> BTreeMap<&str, u64> {
-    #[derive(Default)]
-    struct Amounts {
-        running_together: u64,
-        largest_init_container: u64,
-    }
-
-    let mut by_name: BTreeMap<&str, Amounts> = BTreeMap::new();
+    let counts = ResourceCounts::of(pod).unwrap_or_default();
+    let mut amounts = BTreeMap::new();
     for resource in pod.extended_resources() {
-        let amounts = by_name.entry(resource.name).or_default();
-        let amount = quantity::whole_number(resource.quantity);
-        if resource.container.ends_before_the_others() {
-            amounts.largest_init_container = amounts.largest_init_container.max(amount);
-        } else {
-            amounts.running_together = amounts.running_together.saturating_add(amount);
-        }
+        let amount = match counts.get(resource.name) {
+            Some(counts) => counts.total() as u64,
+            // A share of a GPU belongs to the whole pod, and to no container.
+            None => quantity::whole_number(resource.quantity),
+        };
+        amounts.insert(resource.name, amount);
     }
-    let held = |amounts: Amounts| amounts.running_together.max(amounts.largest_init_container);
-    by_name
-        .into_iter()
-        .map(|(name, amounts)| (name, held(amounts)))
-        .collect()
+    amounts
 }

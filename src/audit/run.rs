@@ -102,7 +102,10 @@ fn left_out_notice(resource: &Resource, error: &ApiError) -> String {
                 "{resource} were left out, so a pod that can never get its devices may be missed: {error}"
             )
         }
-        _ => format!("{resource} were left out, but not their pods: {error}"),
+        _ if plan::is_listed_custom_kind(*resource) => {
+            format!("{resource} were left out, but not their pods: {error}")
+        }
+        _ => format!("{resource} were left out, so what depends on them may be missed: {error}"),
     }
 }
 

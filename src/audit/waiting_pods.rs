@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::accelerators::Accelerators;
 use super::requests::{Offers, PodCounts};
+use crate::cause::Cause;
 use crate::command::command;
-use crate::fit::Cause;
 use crate::object::{Gvk, Object, ObjectRef, PodState};
 use crate::owners::Owners;
 use crate::report::progress::{SupplyPath, WaitingPods};
@@ -90,10 +90,7 @@ impl WaitingPodsBuilder {
         };
         let fact = devices.facts.pod(devices.namespace, object.meta.name());
         let key = GroupKey {
-            controller: object
-                .meta
-                .controller()
-                .unwrap_or_else(|| object.reference()),
+            controller: object.controller_or_self(),
             revision: fact.and_then(|fact| Some(fact.revision.as_ref()?.to_string())),
             stage,
         };

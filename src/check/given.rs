@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::slice;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use rayon::prelude::*;
 
 use super::checker::Checker;
@@ -61,6 +61,18 @@ impl Given {
              `devicegate snapshot` saves all that is needed"
         )))
     }
+}
+
+/// The error for a given object that cannot be read.
+pub fn unreadable_given(manifest: &Manifest, error: &Unreadable) -> anyhow::Error {
+    let file = &manifest.file;
+    let line = file.source.position(manifest.document.start).line;
+    let error = error.clone().below(&manifest.within);
+    let kind = &manifest.gvk.kind;
+    anyhow!(
+        "cannot use --given: {}:{line}: cannot read a {kind}: {error}",
+        file.name
+    )
 }
 
 /// A fact from a given object.
@@ -125,18 +137,7 @@ impl Checker<'_> {
     fn read_given(&self, manifest: &Manifest) -> Result<Option<GivenFact>> {
         let object = self.object_unchecked(manifest);
         let fact = object.and_then(|object| self.given_fact(object));
-        match fact {
-            Ok(fact) => Ok(fact),
-            Err(error) => {
-                let file = &manifest.file;
-                let line = file.source.position(manifest.document.start).line;
-                let (kind, within) = (&manifest.gvk.kind, manifest.within.concat(&error.field));
-                bail!(
-                    "cannot use --given: {}:{line}: cannot read a {kind} at {within}: {error}",
-                    file.name
-                )
-            }
-        }
+        fact.map_err(|error| unreadable_given(manifest, &error))
     }
 
     /// If these manifests include Nodes, the facts hold the cluster's whole supply.

@@ -23,7 +23,7 @@ mod unknown;
 pub use checker::Checker;
 pub use diff::{Diff, write_diff};
 pub use fix::{FixedFile, fix};
-pub use given::Given;
+pub use given::{Given, unreadable_given};
 pub use remaining::report_remaining;
 pub use save::{notices_for_dry_run, reconcile_links, save};
 pub use signatures::Signatures;

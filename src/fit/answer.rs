@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::cause::Cause;
+use crate::cause::Cause;
 
 /// Whether a pod gets its devices now.
 #[derive(Clone, Debug)]

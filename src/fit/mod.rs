@@ -19,7 +19,6 @@
 mod access;
 mod allocation;
 mod answer;
-mod cause;
 mod demand;
 mod diagnosis;
 mod explanation;
@@ -38,7 +37,6 @@ mod vacancy;
 mod work;
 
 pub use answer::{Fit, Problem, Prospect, Subject};
-pub use cause::Cause;
 pub use demand::{AllocatedClaim, ClaimDemand, Class, ClassRoute, Demand, ResourceDemand};
 pub use supply::{Supply, SupplyObjects};
 pub use usage::{DeviceUse, Holder, PluginUse, Usage};

@@ -32,7 +32,7 @@ pub struct Subfolder {
 }
 
 /// An entry that cannot be looked at, and that may be a manifest or hold one.
-pub struct Unreadable {
+pub struct UnreadableEntry {
     pub name: OsString,
     pub error: io::Error,
 }
@@ -44,7 +44,7 @@ pub struct Contents {
     pub files: Vec<OsString>,
     /// These are sorted by name.
     pub folders: Vec<Subfolder>,
-    pub unreadable: Vec<Unreadable>,
+    pub unreadable: Vec<UnreadableEntry>,
 }
 
 impl Contents {
@@ -56,7 +56,7 @@ impl Contents {
                 && may_hide_manifest(&entry.path(), &error)
             {
                 let name = entry.file_name();
-                contents.unreadable.push(Unreadable { name, error });
+                contents.unreadable.push(UnreadableEntry { name, error });
             }
         }
         contents

@@ -10,6 +10,8 @@ use crate::failure::{Failure, FailureKind};
 use crate::file::File;
 use crate::yaml::{Error, Position, Source};
 
+pub const CHART_FILE: &str = "Chart.yaml";
+
 /// The words that only Helm has in an action. Alert rules, Alertmanager and Argo use `{{ }}` too, inside
 /// strings.
 const HELM_WORDS: [&str; 8] = [
@@ -50,7 +52,7 @@ pub fn enclosing_chart(file: &File) -> Option<PathBuf> {
     path.ancestors()
         .filter(|folder| folder.ends_with("templates"))
         .filter_map(Path::parent)
-        .find(|folder| folder.join("Chart.yaml").exists())
+        .find(|folder| folder.join(CHART_FILE).exists())
         .map(Path::to_owned)
 }
 

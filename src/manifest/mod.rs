@@ -4,6 +4,9 @@
 //! `templates` set unrendered templates aside, and `kustomize` marks the patches. The result is an [`Inputs`].
 //! Within a folder, `walk` relies on `contents` for the entries, on `descent` for links, on `listing` for
 //! .gitignore, on `exclusions` for .devicegateignore and on `tracked` for git.
+//!
+//! `overlays` tells `fix` and `migrate` what else builds on a file. `overlay_search` finds those files,
+//! `kustomization` and `gitops` read them, and `patch` says what a patch touches.
 
 mod actions;
 mod contents;
@@ -30,10 +33,11 @@ mod variables;
 mod walk;
 
 pub use exclusions::Exclusions;
+pub use helm::CHART_FILE;
 pub use helm::enclosing_chart;
 pub use inputs::{Inputs, Manifest, Origin, Skipped, SourceFile};
 pub use kustomization::Kustomization;
 pub use kustomize::devicegate_labels;
-pub use open::{CHART_FILE, STDIN_NAME};
+pub use open::STDIN_NAME;
 pub use positions::Positions;
 pub use walk::{FoundFile, Walk, is_stdin, walk};

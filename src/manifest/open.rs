@@ -18,7 +18,6 @@ use crate::file::File;
 use crate::yaml::{FileBudget, Source};
 
 pub const STDIN_NAME: &str = "<stdin>";
-pub const CHART_FILE: &str = "Chart.yaml";
 
 impl Inputs {
     /// Reads files, the YAML and JSON files in folders, and `-` for standard input.
@@ -74,7 +73,7 @@ impl Inputs {
         if name.is_some_and(|name| FILE_NAMES.iter().any(|it| name == *it)) {
             inputs.kustomization_files.push(file.clone());
         }
-        if name.is_some_and(|name| name == CHART_FILE) {
+        if name.is_some_and(|name| name == helm::CHART_FILE) {
             inputs.chart_files.push(file.clone());
         }
         if let Some(failure) = helm::template_failure(file, &inputs.failures) {

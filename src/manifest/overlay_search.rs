@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::contents::has_manifest_name;
 use super::kustomization::FILE_NAMES;
 use crate::file::repository_of;
 
@@ -45,7 +46,7 @@ pub fn search_around(folders: &BTreeSet<PathBuf>) -> Found {
     for repository in repositories {
         for file in files_in(repository, None) {
             found.add_if_kustomization(&file);
-            if is_yaml_or_json(&file) {
+            if has_manifest_name(&file) {
                 found.manifests.insert(file);
             }
         }
@@ -69,11 +70,6 @@ impl Found {
 
 fn has_kustomization(folder: &Path) -> bool {
     FILE_NAMES.iter().any(|name| folder.join(name).is_file())
-}
-
-fn is_yaml_or_json(file: &Path) -> bool {
-    let extension = file.extension().unwrap_or_default();
-    extension == "yaml" || extension == "yml" || extension == "json"
 }
 
 /// The user did not ask for these folders, so one that cannot be read is no failure.

@@ -5,13 +5,13 @@
 //! and all the init containers that lack some share that claim.
 
 /// A container that asks for the resource. They are given in the order in which they start.
-pub struct Asker {
+pub struct ContainerRequest {
     pub count: usize,
     /// Whether it is an init container that is no sidecar.
     pub ends_early: bool,
 }
 
-/// The devices of one claim. The indexes are those of the askers.
+/// The devices of one claim. The indexes are those of the requests.
 #[derive(Debug, PartialEq)]
 pub struct Portion {
     pub count: usize,
@@ -21,19 +21,19 @@ pub struct Portion {
     pub borrowers: Vec<usize>,
 }
 
-pub fn portions(askers: &[Asker]) -> Vec<Portion> {
+pub fn portions(requests: &[ContainerRequest]) -> Vec<Portion> {
     let portion = |owner, count| Portion {
         count,
         owner,
         borrowers: Vec::new(),
     };
-    let lasting = askers.iter().enumerate().filter(|(_, it)| !it.ends_early);
+    let lasting = requests.iter().enumerate().filter(|(_, it)| !it.ends_early);
     let mut portions: Vec<Portion> = lasting
         .map(|(index, it)| portion(index, it.count))
         .collect();
     let mut extra: Option<Portion> = None;
-    for (index, asker) in askers.iter().enumerate().filter(|(_, it)| it.ends_early) {
-        let mut lacking = asker.count;
+    for (index, request) in requests.iter().enumerate().filter(|(_, it)| it.ends_early) {
+        let mut lacking = request.count;
         for later in portions.iter_mut().filter(|it| it.owner > index) {
             if lacking > 0 {
                 later.borrowers.push(index);
@@ -58,18 +58,18 @@ mod tests {
     use super::*;
 
     /// Every pod of up to four containers with up to three devices each.
-    fn all_pods() -> Vec<Vec<Asker>> {
+    fn all_pods() -> Vec<Vec<ContainerRequest>> {
         let mut pods = Vec::new();
         for size in 1..=4 {
             for code in 0..6_usize.pow(size) {
-                let asker = |place| {
+                let request = |place| {
                     let digit = code / 6_usize.pow(place) % 6;
-                    Asker {
+                    ContainerRequest {
                         count: digit / 2 + 1,
                         ends_early: digit % 2 == 0,
                     }
                 };
-                pods.push((0..size).map(asker).collect());
+                pods.push((0..size).map(request).collect());
             }
         }
         pods
@@ -77,24 +77,25 @@ mod tests {
 
     #[test]
     fn a_pod_takes_what_it_took_from_a_plugin_and_no_running_containers_share() {
-        for askers in all_pods() {
-            let portions = portions(&askers);
+        for requests in all_pods() {
+            let portions = portions(&requests);
             let (mut running, mut peak) = (0, 0);
-            for (index, asker) in askers.iter().enumerate() {
-                peak = peak.max(running + asker.count);
+            for (index, request) in requests.iter().enumerate() {
+                peak = peak.max(running + request.count);
                 let listed = Vec::from_iter(
                     portions
                         .iter()
                         .filter(|it| it.owner == index || it.borrowers.contains(&index)),
                 );
                 let got: usize = listed.iter().map(|it| it.count).sum();
-                if asker.ends_early {
-                    assert!(got >= asker.count, "{portions:?}");
-                    let is_free = |it: &&Portion| it.owner >= index || askers[it.owner].ends_early;
+                if request.ends_early {
+                    assert!(got >= request.count, "{portions:?}");
+                    let is_free =
+                        |it: &&Portion| it.owner >= index || requests[it.owner].ends_early;
                     assert!(listed.iter().all(is_free), "{portions:?}");
                 } else {
-                    assert_eq!(got, asker.count, "{portions:?}");
-                    running += asker.count;
+                    assert_eq!(got, request.count, "{portions:?}");
+                    running += request.count;
                 }
             }
             let total: usize = portions.iter().map(|it| it.count).sum();

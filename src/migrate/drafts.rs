@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::homes::Home;
-use super::kustomize::{Listing, Reference, configuration};
+use super::kustomize::{KustomizationFile, Reference, configuration};
 use super::obstacle::{Obstacle, Reason};
 use super::quotas::QuotaChange;
 use super::rewrite::{Draft, NewFile, ObjectEdits, Role};
@@ -115,8 +115,8 @@ impl Drafts {
             references,
             needed_by,
         } = additions;
-        let listing = match Listing::open(path) {
-            Ok(listing) => listing,
+        let kustomization = match KustomizationFile::open(path) {
+            Ok(kustomization) => kustomization,
             Err(message) => {
                 let obstacle = Reason::File.because(
                     format!("{}: {message}", name_of(path)),
@@ -131,14 +131,14 @@ impl Drafts {
         self.add_file(path.with_file_name(&name), text, &needed_by);
         let resources = template_files
             .iter()
-            .filter_map(|file| listing.adding("resources", file));
-        let edits = Vec::from_iter(resources.chain(listing.adding("configurations", &name)));
+            .filter_map(|file| kustomization.adding("resources", file));
+        let edits = Vec::from_iter(resources.chain(kustomization.adding("configurations", &name)));
         if edits.is_empty() {
             return;
         }
-        let mut draft = Draft::new(Arc::new(listing.file), Role::Kustomization);
+        let mut draft = Draft::new(Arc::new(kustomization.file), Role::Kustomization);
         draft.objects.push(ObjectEdits {
-            document: listing.document,
+            document: kustomization.document,
             within: FieldPath::default(),
             edits,
             plainer_edits: None,

@@ -24,7 +24,7 @@ pub fn ensure_can_use_claims(item: &Item, translator: Translator) -> Result<(), 
         );
         return Err(Reason::Owned.because(message, "migrate the manifest of its owner"));
     }
-    if item.manifest.is_kustomize_patch || object.is_kustomize_patch {
+    if object.is_kustomize_patch {
         return Err(Reason::Overlay.because(
             "it is a patch, or lacks an image or a selector, and a patch does not show the whole pod",
             "see what the build needs with `kustomize build DIR | devicegate migrate --to claim --diff -`, \
@@ -70,13 +70,8 @@ pub fn ensure_pod_can_use_claims(
     needs: &Needs,
     translator: Translator,
 ) -> Result<(), Obstacle> {
-    let devices = Devices {
-        table: &translator.policy.devices,
-        facts: translator.facts,
-        namespace: &object.meta.namespace,
-        old_claims: None,
-        awaits_defaults: false,
-    };
+    let devices =
+        Devices::of_stored_objects(translator.policy, translator.facts, &object.meta.namespace);
     for target in &needs.targets {
         let resource = &target.resource;
         if object.gvk.group == ray::GROUP && target.shape == Shape::WholeNode {

@@ -63,13 +63,13 @@ pub fn configuration(references: &BTreeSet<Reference>) -> (String, String) {
 }
 
 /// A kustomization file that is to list more files.
-pub struct Listing {
+pub struct KustomizationFile {
     pub file: File,
     pub document: Span,
     value: Value,
 }
 
-impl Listing {
+impl KustomizationFile {
     pub fn open(path: &Path) -> Result<Self, String> {
         let source = Source::open(path)?;
         let with_value = |span: Span| Some((source.parse(&span).ok()?.root?.to_value(), span));

@@ -16,12 +16,13 @@
 //! - `homes` decides where the templates go, and `drafts` gathers the edits of each file.
 //! - `rewrite` makes and proves the new texts, and `write` puts them on disk.
 //!
-//! `report` and `notes` say what was done, what was left, and what changes that no file can mend.
+//! `report`, `claims_report` and `notes` say what was done, what was left, and what changes that no file can mend.
 //! `charts` says what to write into a Helm chart.
 
 mod borrowing;
 mod catalog;
 mod charts;
+mod claims_report;
 mod drafts;
 mod eligibility;
 mod emptied;

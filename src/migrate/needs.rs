@@ -83,7 +83,7 @@ impl Translator<'_> {
                 ensure_unshared(&placement, &target.resource, self.catalog)?;
             }
             if target.resource == NVIDIA_GPU {
-                let profiles = mig_profiles(&placement, NVIDIA_GPU, self.catalog)?;
+                let profiles = mig_profiles(&placement, self.catalog)?;
                 if !profiles.is_empty() {
                     target.make_mig(&profiles);
                     takes_slices_as_gpus = true;

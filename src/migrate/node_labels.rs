@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::catalog::Catalog;
 use super::obstacle::{Obstacle, Reason};
+use super::vendors::NVIDIA_GPU;
 use crate::object::{Node, Operator, Placement, Requirement};
 
 pub const PRODUCT_LABEL: &str = "nvidia.com/gpu.product";
@@ -139,7 +140,6 @@ fn telling_labels(node: &Node) -> impl Iterator<Item = (&'static str, &str)> {
 /// The MIG profiles that the pod gets as `nvidia.com/gpu`. There are none if it gets whole GPUs.
 pub fn mig_profiles<'a>(
     placement: &'a Placement,
-    resource: &str,
     catalog: &'a Catalog,
 ) -> Result<Vec<&'a str>, Obstacle> {
     let of_node_selector = placement.node_labels.len();
@@ -157,7 +157,7 @@ pub fn mig_profiles<'a>(
         let is_one_alternative = has_alternatives && position >= of_node_selector;
         if is_one_alternative || profiles.len() < values.len() {
             return Err(Reason::UnknownResource.because(
-                format!("by its node affinity, {resource} may be a MIG slice or a whole GPU"),
+                format!("by its node affinity, {NVIDIA_GPU} may be a MIG slice or a whole GPU"),
                 "select only one of the two, or write a claim with firstAvailable by hand",
             ));
         }
@@ -168,7 +168,7 @@ pub fn mig_profiles<'a>(
         let mut labels = telling_labels(node).filter(|(key, _)| *key != MIG_CONFIG_LABEL);
         labels.find_map(|(key, value)| mig_profile_in(key, value))
     };
-    let nodes = catalog.plugin_nodes(placement, resource).into_iter();
+    let nodes = catalog.plugin_nodes(placement, NVIDIA_GPU).into_iter();
     let of_every_node: Option<BTreeSet<&str>> = nodes.map(profile_of).collect();
     Ok(Vec::from_iter(of_every_node.unwrap_or_default()))
 }

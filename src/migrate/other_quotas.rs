@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::needs::Translator;
 use super::obstacle::{Obstacle, Reason};
-use super::quotas::{limit_on, warning_of_scopes};
+use super::quotas::{limit_on, possible_namespaces, warning_of_scopes};
 use super::setting::Setting;
 use super::workload::Move;
 use crate::file::name_of;
@@ -25,10 +25,11 @@ pub fn check_known_quotas(
     let mut namespaces = setting.overlays().namespaces_for(&item.manifest.file);
     namespaces.insert(&item.object.meta.namespace);
     let mut warnings = Vec::new();
-    for fact in namespaces
-        .into_iter()
-        .flat_map(|it| translator.facts.quotas(it))
-    {
+    let with_quotas = |namespace| {
+        let quotas = translator.facts.quotas(namespace);
+        quotas.map(move |fact| (namespace, fact))
+    };
+    for (namespace, fact) in namespaces.into_iter().flat_map(with_quotas) {
         let (name, quota) = (&*fact.name, &fact.quota);
         if !quota.has_scopes() {
             ensure_admits(planned, name, quota)?;
@@ -40,11 +41,7 @@ pub fn check_known_quotas(
             else {
                 continue;
             };
-            if setting
-                .quotas
-                .iter()
-                .any(|it| it.object.meta.name() == name)
-            {
+            if is_among_the_inputs(namespace, name, setting) {
                 continue;
             }
             warnings.push(if quota.has_scopes() {
@@ -55,6 +52,17 @@ pub fn check_known_quotas(
         }
     }
     Ok(warnings)
+}
+
+/// Whether the inputs have the manifest of this quota, which the migration then edits.
+fn is_among_the_inputs(namespace: &str, name: &str, setting: &Setting) -> bool {
+    let quotas = setting.quotas.iter();
+    quotas
+        .filter(|item| item.object.meta.name() == name)
+        .any(|item| {
+            let namespaces = possible_namespaces(item, setting);
+            namespaces.contains(&None) || namespaces.contains(&Some(namespace))
+        })
 }
 
 fn ensure_admits(planned: &Move, name: &str, quota: &Quota) -> Result<(), Obstacle> {

@@ -153,7 +153,7 @@ impl<'a> QuotaPlan<'a> {
 }
 
 /// The namespace in an object's manifest, and those that builds may give it. `None` stands for any.
-fn possible_namespaces<'s>(item: &'s Item, setting: &'s Setting) -> BTreeSet<Option<&'s str>> {
+pub fn possible_namespaces<'s>(item: &'s Item, setting: &'s Setting) -> BTreeSet<Option<&'s str>> {
     let of_builds = setting.overlays().namespaces_for(&item.manifest.file);
     let mut namespaces = BTreeSet::from([written_namespace(&item.object)]);
     namespaces.extend(of_builds.into_iter().map(Some));

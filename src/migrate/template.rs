@@ -98,14 +98,10 @@ impl Template {
     }
 
     /// A template's spec cannot be changed, so its name has a digest of that. The name also depends on
-    /// its first user, so that manifests which are deployed apart never own the same object.
+    /// its first user, so that manifests which are deployed apart never own the same object. And it
+    /// depends on the namespace, because a template can get a file of that name.
     pub fn name_for(&self, user: &ObjectRef, resource: &str) -> String {
-        let content = json!([
-            self.spec,
-            self.metadata.get("annotations"),
-            user.kind,
-            user.name
-        ]);
+        let content = json!([self.spec, self.metadata, user.kind, user.name]);
         let digest = sha256(content.to_string().as_bytes());
         let digest = &digest[digest.len() - DIGEST_LENGTH..];
         let start = format!("{}-{}", dns_label(&user.name, 30), short_name(resource));

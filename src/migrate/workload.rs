@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::borrowing::{Asker, Portion, portions};
+use super::borrowing::{ContainerRequest, Portion, portions};
 use super::eligibility;
 use super::emptied::remove_emptied_mappings;
 use super::extent::{extent_of, is_under_quota};
@@ -143,8 +143,11 @@ impl<'a> Move<'a> {
             .collect();
         // Init containers start first, and the sort is stable.
         requests.sort_by_key(|request| !request.container.is_init_container());
-        let askers: Vec<Asker> = requests.iter().map(asker).collect::<Result<_, _>>()?;
-        let portions = portions(&askers);
+        let container_requests: Vec<ContainerRequest> = requests
+            .iter()
+            .map(container_request)
+            .collect::<Result<_, _>>()?;
+        let portions = portions(&container_requests);
 
         // A quota counts `All` as 32 devices, and Kueue refuses it.
         let can_take_all = portions.len() == 1
@@ -245,7 +248,7 @@ impl<'a> Move<'a> {
             .flat_map(|it| it.extended_resources());
         let gpus: usize = requests
             .filter(is_gpu)
-            .filter_map(|it| asker(&it).ok())
+            .filter_map(|it| container_request(&it).ok())
             .map(|it| it.count)
             .sum();
         if gpus > 0 {
@@ -298,7 +301,7 @@ fn others_read_node_labels(item: &Item, pod: &Pod, setting: &Setting) -> bool {
         || setting.is_queued(item, pod)
 }
 
-fn asker(request: &ExtendedResource) -> Result<Asker, Obstacle> {
+fn container_request(request: &ExtendedResource) -> Result<ContainerRequest, Obstacle> {
     let ExtendedResource { name, quantity, .. } = request;
     let Some(count) = Amount::parse(quantity).ok().and_then(Amount::as_count) else {
         return Err(Reason::Placeholder.because(
@@ -313,7 +316,7 @@ fn asker(request: &ExtendedResource) -> Result<Asker, Obstacle> {
         ));
     }
     let ends_early = request.container.ends_before_the_others();
-    Ok(Asker { count, ends_early })
+    Ok(ContainerRequest { count, ends_early })
 }
 
 /// The webhook lets a rollout to claims surge, but it does not override what the manifest says.

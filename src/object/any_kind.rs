@@ -226,6 +226,11 @@ impl<'a> Object<'a> {
         }
     }
 
+    /// The object that made it, or else the object itself.
+    pub fn controller_or_self(&self) -> ObjectRef {
+        self.meta.controller().unwrap_or_else(|| self.reference())
+    }
+
     pub fn reference(&self) -> ObjectRef {
         ObjectRef {
             api_version: self.gvk.api_version(),

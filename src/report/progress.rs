@@ -4,7 +4,7 @@
 use serde::Serialize;
 use strum::IntoStaticStr;
 
-use crate::fit::Cause;
+use crate::cause::Cause;
 use crate::object::{Deployer, ObjectRef};
 use crate::policy::{DevicePath, Mode};
 use crate::text::count;

@@ -11,8 +11,9 @@ use super::support::routing::{
     DEVICE_FIELDS, PLACEMENT_FIELDS, Routing, has_device_resource, if_new_or_changed,
 };
 use super::support::{Check, Context, Findings, Release, Rule};
+use crate::cause::Cause;
 use crate::field::FieldPath;
-use crate::fit::{Cause, Problem, Subject};
+use crate::fit::{Problem, Subject};
 use crate::object::{Pod, PodState, dra};
 use crate::policy::{Mode, OptionsType, RuleOptions};
 

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::support::surge::{ALLOW_SURGE, allows_surge, command_to_stop_surging};
 use super::support::{Check, Context, Findings, Rule};
+use crate::cause::Cause;
 use crate::facts::{SurgePod, Timing};
 use crate::field::FieldPath;
-use crate::fit::Cause;
 use crate::object::{
     ControllerState, DEPLOYMENTS, IntOrPercent, Object, SurgeSettings, UnsetSurge,
 };

@@ -2,9 +2,9 @@
 
 use super::evidence::Evidence;
 use super::reason::{Reason, describe};
+use crate::cause::Cause;
 use crate::command::kubectl;
 use crate::facts::QuotaRefusal;
-use crate::fit::Cause;
 use crate::object::{Object, Pod, PodClaim, PodState};
 
 /// A claim or a template that a pod spec names, and that is known not to exist.

@@ -1,4 +1,4 @@
-//! All that is known beside the family: events, quotas, claims and the supply.
+//! All that is known besides the waiting pods and their owners: events, quotas, claims and the supply.
 
 use super::events::Events;
 use crate::facts::Facts;

@@ -2,7 +2,7 @@
 
 use super::events::Events;
 use super::reason::{Reason, describe};
-use crate::fit::Cause;
+use crate::cause::Cause;
 use crate::object::{Object, Pod, PodProgress, StuckContainer};
 
 const PREPARE_FAILED: &str = "FailedPrepareDynamicResources";

@@ -1,9 +1,9 @@
 //! Puts a quota's refusal into the words of an answer.
 
 use super::reason::Reason;
+use crate::cause::Cause;
 use crate::command::kubectl;
 use crate::facts::QuotaRefusal;
-use crate::fit::Cause;
 
 impl QuotaRefusal {
     /// `effect` says what has not been created.

@@ -1,7 +1,7 @@
 //! Why one pod waits, or why a workload has not made its pods.
 
+use crate::cause::Cause;
 use crate::command::kubectl;
-use crate::fit::Cause;
 use crate::object::Object;
 use crate::text::shorten;
 

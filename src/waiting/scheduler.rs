@@ -3,7 +3,8 @@
 
 use super::evidence::{Evidence, SupplySource};
 use super::reason::{Reason, describe};
-use crate::fit::{Cause, Fit, Problem};
+use crate::cause::Cause;
+use crate::fit::{Fit, Problem};
 use crate::object::{Object, Pod, PodProgress};
 
 impl From<Problem> for Reason {

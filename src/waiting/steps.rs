@@ -5,8 +5,8 @@ use super::evidence::Evidence;
 use super::kubelet::Placed;
 use super::reason::Reason;
 use super::scheduler::unscheduled;
+use crate::cause::Cause;
 use crate::command::kubectl;
-use crate::fit::Cause;
 use crate::object::{Object, Pod, PodProgress};
 
 /// A pod waits at the first step that it has not passed.

@@ -1,13 +1,11 @@
 //! Why a workload has not made the pods that it wants.
 
 use super::member::{Member, PodStage};
-use crate::facts::QuotaRefusal;
-use crate::fit::Cause;
+use crate::cause::Cause;
+use crate::facts::{KUEUE_LABEL, QuotaRefusal};
 use crate::object::{Event, Object, Replicas, Suspension, WORKLOADS};
 use crate::text::count;
 use crate::waiting::{Evidence, Reason, describe, kueue_hint};
-
-const KUEUE_QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
 
 /// A workload, with all that it owns.
 pub struct Controller<'a> {
@@ -31,7 +29,7 @@ impl<'a> Controller<'a> {
     /// A queue suspends a whole workload, as a scheduling gate holds one pod.
     pub fn suspension(&self) -> Option<Reason> {
         let Object { gvk, meta, .. } = self.object;
-        let queue = meta.labels.get(KUEUE_QUEUE_LABEL);
+        let queue = meta.labels.get(KUEUE_LABEL);
         // A suspended CronJob only skips its runs, and many kinds without pods have the field too.
         let is_like_a_job = !self.object.pods.is_empty() || queue.is_some();
         if gvk.kind.contains("Cron") || !is_like_a_job || self.object.is_idle() {

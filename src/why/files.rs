@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 
 use super::name::Name;
 use super::reader::Stored;
-use crate::check::Given;
+use crate::check::{Given, unreadable_given};
 use crate::facts::GivenSupply;
 use crate::facts::kinds::namespace::NAMESPACES;
 use crate::manifest::Manifest;
@@ -35,7 +35,7 @@ impl Files<'_> {
     /// Calls `visit` with each object, in the order of the files.
     pub fn visit(&self, mut visit: impl FnMut(&Object) -> Result<(), Unreadable>) -> Result<()> {
         for manifest in &self.given.manifests {
-            visit(&self.read(manifest)?).map_err(|error| located(manifest, &error))?;
+            visit(&self.read(manifest)?).map_err(|error| unreadable_given(manifest, &error))?;
         }
         Ok(())
     }
@@ -65,22 +65,11 @@ impl Files<'_> {
 
     fn read<'m>(&self, manifest: &'m Manifest) -> Result<Object<'m>> {
         let mut object = Object::read(Gvk::clone(&manifest.gvk), &manifest.json)
-            .map_err(|error| located(manifest, &error))?;
+            .map_err(|error| unreadable_given(manifest, &error))?;
         object.is_kustomize_patch = manifest.is_kustomize_patch;
         if object.meta.namespace.is_empty() {
             object.meta.namespace = self.namespace.to_owned();
         }
         Ok(object)
     }
-}
-
-fn located(manifest: &Manifest, error: &Unreadable) -> anyhow::Error {
-    let file = &manifest.file;
-    let line = file.source.position(manifest.document.start).line;
-    let error = error.clone().below(&manifest.within);
-    let kind = &manifest.gvk.kind;
-    anyhow!(
-        "cannot use --given: {}:{line}: cannot read a {kind}: {error}",
-        file.name
-    )
 }

@@ -208,3 +208,14 @@ fn a_patch_counts_for_every_input_only_if_its_objects_cannot_be_traced() {
         assert_eq!(is_fixed(&folder, "other"), is_other_fixed, "{middle}");
     }
 }
+
+#[test]
+fn finds_a_deployer_under_every_name_that_check_reads() {
+    let deployer = flux(merged(json!({"path": "./base"}), recreating()));
+    for name in ["llm.kyaml", "llm.YAML"] {
+        let folder = two_bases();
+        folder.write(".git/HEAD", "");
+        folder.write(&format!("clusters/{name}"), deployer.to_string());
+        folder.run("fix base").exits(1).says(PATCHED);
+    }
+}

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use crate::support::pages::{read_page, section};
 use crate::support::repository;
 
 /// A module's path below the crate, such as `["rules", "support"]`.
@@ -88,6 +89,28 @@ fn the_modules_of_a_folder_form_no_cycle() {
         }
     }
     assert_eq!(edges, BTreeSet::new());
+}
+
+#[test]
+fn every_module_is_on_the_map_and_uses_none_of_the_rows_above_it() {
+    let page = read_page("ARCHITECTURE.md");
+    let rows = section(&page, "The map").lines();
+    let rows = Vec::from_iter(rows.filter(|line| line.starts_with("| `")));
+    let row_of = |module: &str| {
+        let names = [format!("`{module}/`"), format!("`{module}.rs`")];
+        let has_it = |row: &&str| {
+            let first_cell = row.split('|').nth(1).unwrap();
+            names.iter().any(|name| first_cell.contains(name))
+        };
+        let row = rows.iter().position(has_it);
+        row.unwrap_or_else(|| panic!("the map lacks {module}"))
+    };
+    let mut upward = dependencies();
+    upward.retain(|(user, used)| match (user.first(), used.first()) {
+        (Some(user), Some(used)) => row_of(user) > row_of(used),
+        _ => false,
+    });
+    assert_eq!(upward, BTreeSet::new());
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Finds what keeps a pod from fitting whatever the cluster's nodes are.
 
 use super::words::in_request;
+use crate::cause::Cause;
 use crate::fit::answer::{Problem, Subject};
-use crate::fit::cause::Cause;
 use crate::fit::demand::{ClaimDemand, Class, Demand};
 use crate::fit::matching::compile;
 use crate::fit::work::{TooMuchWork, Work};

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::words::{describe_taint, in_request, toleration_for};
+use crate::cause::Cause;
 use crate::fit::allocation::{Choice, Standing};
 use crate::fit::answer::Problem;
-use crate::fit::cause::Cause;
 use crate::fit::demand::ClaimDemand;
 use crate::fit::explanation::Explanation;
 use crate::fit::host::HostDevice;

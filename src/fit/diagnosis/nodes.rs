@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::words::{describe_taint, toleration_for};
+use crate::cause::Cause;
 use crate::fit::access::Access;
 use crate::fit::answer::Problem;
-use crate::fit::cause::Cause;
 use crate::fit::demand::Demand;
 use crate::fit::explanation::Explanation;
 use crate::fit::survey::{Room, Survey};

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::demand::needs_scheduler;
 use super::words::in_request;
+use crate::cause::Cause;
 use crate::fit::allocation::{Choice, Plan};
 use crate::fit::answer::{Problem, Subject};
-use crate::fit::cause::Cause;
 use crate::fit::demand::{ClaimDemand, ResourceDemand};
 use crate::fit::survey::{Route, Survey, Trial};
 use crate::object::dra::{AttributeValue, Constraint, ConstraintKind};

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::cause::Cause;
 use crate::fit::allocation::{Ledger, Plan};
 use crate::fit::answer::{Problem, Subject};
-use crate::fit::cause::Cause;
 use crate::fit::demand::Demand;
 use crate::fit::host::{Host, HostDevice};
 use crate::fit::survey::Route;

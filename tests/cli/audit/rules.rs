@@ -289,6 +289,18 @@ fn the_inventory_counts_sidecars_and_claims_whose_template_is_gone() {
 }
 
 #[test]
+fn the_inventory_counts_a_sidecar_beside_a_later_init_container_as_the_worklist_does() {
+    let init = json!([
+        {"name": "sidecar", "restartPolicy": "Always", "resources": {"limits": {GPU: 1}}},
+        {"name": "init", "resources": {"limits": {GPU: 2}}},
+    ]);
+    let spec = merged(asking(&[GPU], &[]), json!({"initContainers": init}));
+    let report = audit(&[pod("a", spec)]);
+    assert_eq!(report["worklist"][0]["devices"], 3);
+    assert_eq!(report["inventory"]["usage"][0]["devices"], 3);
+}
+
+#[test]
 fn an_unknown_kind_is_put_down_to_a_missing_template_only_when_it_is_missing() {
     let user = pod("p", asking(&[GPU], &["fabric"]));
     assert_finds(

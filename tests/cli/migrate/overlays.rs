@@ -1,5 +1,7 @@
 //! What an overlay does to the workloads and the quotas of its base.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::helpers::*;
@@ -212,4 +214,35 @@ fn a_device_that_only_a_kustomization_or_a_string_asks_for_is_reported() {
     of_job(&in_pod("tolerations/-", json!({"key": GPU})))
         .run("migrate --to claim .")
         .exits(0);
+}
+
+#[test]
+fn workloads_of_one_name_in_two_namespaces_each_get_their_template() {
+    let in_namespace = |name| within(name, job(json!({})));
+    let listed = Folder::new();
+    listed.write("kustomization.yaml", "resources: [a.yaml, b.yaml]\n");
+    let beside_json = Folder::new();
+    for name in ["a", "b"] {
+        listed.write(&format!("{name}.yaml"), yaml(&[in_namespace(name)]));
+        beside_json.write(&format!("{name}.json"), in_namespace(name).to_string());
+    }
+    for folder in [listed, beside_json] {
+        folder.run("migrate --to claim .").exits(0);
+        let files = std::fs::read_dir(folder.path("")).unwrap();
+        let texts = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
+        let (mut defined, mut used) = (BTreeSet::new(), BTreeSet::new());
+        for object in texts.flat_map(|text| documents(&text)) {
+            let namespace = &object["metadata"]["namespace"];
+            if object["kind"] == "ResourceClaimTemplate" {
+                defined.insert(format!("{namespace} {}", object["metadata"]["name"]));
+            } else if let Some(claim) = object.pointer("/spec/template/spec/resourceClaims/0") {
+                used.insert(format!(
+                    "{namespace} {}",
+                    claim["resourceClaimTemplateName"]
+                ));
+            }
+        }
+        assert_eq!(used.len(), 2);
+        assert_eq!(defined, used);
+    }
 }

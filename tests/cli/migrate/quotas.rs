@@ -130,3 +130,12 @@ fn an_enforced_quota_gap_sees_the_quota_as_it_will_be() {
     )
     .assert_left(&workload, "denied");
 }
+
+#[test]
+fn another_namespaces_quota_of_the_same_name_hides_no_warning() {
+    let limit = || quota(json!({OLD: "4"}));
+    let inputs = [within("a", limit()), within("b", asking_for("p", GPU))];
+    Migrated::given(&inputs, &[within("b", limit())])
+        .output
+        .says("is not among the files");
+}

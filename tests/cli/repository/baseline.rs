@@ -135,13 +135,16 @@ fn nothing_is_written_after_an_error_or_over_another_file() {
 
     for other in [pod("a", mixed()).to_string(), before.replace("/v1", "/v2")] {
         folder.write("baseline.yaml", &other);
-        folder.run(UPDATE).exits(2).says("this file is not a baseline");
+        folder
+            .run(UPDATE)
+            .exits(2)
+            .says("this file is not a baseline");
         assert_eq!(folder.read("baseline.yaml"), other);
     }
     folder
         .run("check . --baseline typo.yaml")
         .exits(2)
-        .says("--update-baseline writes one");
+        .says("to write one, add --update-baseline");
 }
 
 #[test]

@@ -31,16 +31,17 @@ pub fn run(flags: &Flags, policy: &Policy) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
+/// The rule's id is a heading of the second level, as it is under `--all`. Its sections are one level down.
 fn page(rule: &Rule, policy: &Policy) -> String {
     let mut text = format!(
-        "# {}\n\nMode: {}. Runs in: {}.\n\n{}",
+        "## {}\n\nMode: {}. Runs in: {}.\n\n{}",
         rule.id,
         mode_name(rule, policy),
         rule.place_names().join(", "),
-        rule.doc
+        rule.doc.replace("\n## ", "\n### ")
     );
     if rule.options.is_none() {
-        text += "\n## Options\n\nThis rule has no options besides its `mode`.\n";
+        text += "\n### Options\n\nThis rule has no options besides its `mode`.\n";
     }
     text
 }
@@ -56,7 +57,7 @@ a warning. The [policy file](../policy.md) can change a rule's mode and its opti
 **Runs in** says where the rule runs: in the admission `webhook`; in the `mirror`, which is the admission policies
 that `devicegate export` writes; on `files`, under `devicegate check`; and in an `audit` of a cluster.
 
-| Rule | Mode | Runs in | Finds |
+| Rule | Mode | Finds | Runs in |
 |---|---|---|---|
 ";
 
@@ -68,7 +69,7 @@ fn all_pages(policy: &Policy) -> String {
         let mode = mode_name(rule, policy);
         let places = rule.place_names().join(", ");
         let summary = rule.summary();
-        text += &format!("| [{id}]({id}.md) | {mode} | {places} | {summary} |\n");
+        text += &format!("| [{id}](#{id}) | {mode} | {summary} | {places} |\n");
     }
     for rule in RULES.iter() {
         text += "\n";

@@ -141,14 +141,13 @@ fn log_new_state(kind: FactKind, state: WatchState, cause: &str) {
     let resource = kind.resource().to_string();
     match state {
         WatchState::Current => {
-            tracing::info!(resource, "the view of the cluster is up to date again")
+            tracing::info!(resource, "the view of the cluster is up to date again");
         }
         WatchState::Stale { .. } => {
             tracing::warn!(
                 resource,
                 cause,
-                "cannot watch this resource; the rules use the objects that \
-                                             were last seen"
+                "cannot watch this resource; the rules use the objects that were last seen"
             );
         }
         WatchState::NotServed => tracing::info!(

@@ -72,10 +72,13 @@ fn check(pod: &Pod, context: &Context, findings: &mut Findings) {
         let finding = findings
             .add(pod.claim_path(conflict.index), message)
             .hint(hint)
-            .steps_when_denied(STEPS_TO_DROP_CLAIM)
             .caption("by claim")
             .related(resource.path(), "by extended resource")
             .violations(conflict.violations);
+        // A claim that a controller adds is not written in those places.
+        if conflict.claim.origin.is_none() {
+            finding.steps_when_denied(STEPS_TO_DROP_CLAIM);
+        }
         explain_default(finding, &resource, context);
         if would_option_help && is_between_accelerators(&conflict) {
             finding.hint += OPTION_HINT;

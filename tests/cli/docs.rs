@@ -6,15 +6,20 @@ use crate::support::repository;
 
 /// The index and the page of each rule, as `explain --all` prints them, each with its path.
 fn rule_pages(folder: &Folder) -> Vec<(String, String)> {
-    let all = format!("\n{}", folder.run("explain --all").exits(0).stdout);
-    let with_path = |page: &str| {
-        let name = match page.lines().next().unwrap() {
-            "Rules" => "README",
-            id => id,
-        };
-        (format!("docs/rules/{name}.md"), format!("# {page}"))
+    let all = folder.run("explain --all").exits(0).stdout;
+    let mut parts = all.split("\n## ");
+    let link_to_file = |line: &str| match line.split_once("](#") {
+        Some((start, rest)) => format!("{start}]({}\n", rest.replacen(')', ".md)", 1)),
+        None => format!("{line}\n"),
     };
-    all.split("\n# ").skip(1).map(with_path).collect()
+    let index = parts.next().unwrap().lines().map(link_to_file).collect();
+    let mut files = vec![("docs/rules/README.md".to_owned(), index)];
+    for page in parts {
+        let id = page.lines().next().unwrap();
+        let text = format!("# {}", page.replace("\n### ", "\n## "));
+        files.push((format!("docs/rules/{id}.md"), text));
+    }
+    files
 }
 
 #[test]

@@ -14,10 +14,7 @@ fn pages(folder: &Folder) -> Vec<(String, String)> {
     let ids = listing
         .lines()
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    let with_page = |id: &str| {
-        let page = folder.run(&format!("explain {id}")).exits(0).stdout;
-        (id.to_owned(), page)
-    };
+    let with_page = |id: &str| (id.to_owned(), read_page(&format!("docs/rules/{id}.md")));
     let pages = Vec::from_iter(ids.map(with_page));
     assert!(pages.len() >= 30);
     pages

@@ -85,8 +85,7 @@ fn list(policy: &Policy) -> String {
         rows.push(vec![rule.id.to_owned(), mode.to_owned(), rule.summary()]);
     }
     table(rows.iter())
-        + "\nTo read why a rule matters and how to mend its findings, run `devicegate \
-                          explain RULE`.\n"
+        + "\nTo read why a rule matters and how to mend its findings, run `devicegate explain RULE`.\n"
 }
 
 /// The rule's mode in a namespace that has no mode label.

@@ -70,7 +70,7 @@ fn note_on_expiry(exception: &Exception, now: Timestamp) -> Option<String> {
     } else {
         format!(
             "the mirror does not know the date, so export again on {day}, when the exception \
-                 {reason:?} expires"
+             {reason:?} expires"
         )
     };
     Some(note)

@@ -146,7 +146,7 @@ impl Gathered {
             return;
         }
         extend_without_repeats(&mut self.rules, &admission_rules);
-        if routing.calls == Calls::OnceEnforced {
+        if rule.runs_in.admission_once_enforced || routing.calls == Calls::OnceEnforced {
             let condition = format!(" ||\n({})", routing.worth_a_call.join(" ||\n"));
             *self.calls_once_enforced.entry(rule.id).or_default() += &condition;
         } else {

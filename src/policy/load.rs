@@ -42,8 +42,7 @@ impl Policy {
                     file: folder.join(MISSPELT_FILE_NAME).display().to_string(),
                     position: None,
                     message: format!(
-                        "this policy file would not be used under its present name; rename \
-                                      it to {FILE_NAME}"
+                        "this policy file would not be used under its present name; rename it to {FILE_NAME}"
                     ),
                 });
             }

@@ -179,7 +179,7 @@ fn needs_a_reservation(claim: &str, context: &Context) -> bool {
     let meta = &context.object.meta;
     let is_stored = match context.request.surface {
         Surface::Validate | Surface::Mutate => false,
-        Surface::Files | Surface::TestCase => !meta.uid.is_empty(),
+        Surface::Files | Surface::TestCase => context.object.is_from_cluster(),
         Surface::Audit => true,
     };
     if !is_stored {

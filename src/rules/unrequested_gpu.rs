@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::support::canary::{self, Canary, CanaryContext};
 use super::support::expressions::{HAS_CLAIM, containers_of, has_resource};
-use super::support::routing::{Calls, DEVICE_FIELDS, Requests, Routing, if_new_or_changed};
+use super::support::routing::{DEVICE_FIELDS, Requests, Routing, if_new_or_changed};
 use super::support::twin::{MirrorOptions, Twin};
 use super::support::{Check, Context, Findings, Release, Rule, RunsIn, variables};
 use crate::cel::{self, fill};
@@ -190,11 +190,11 @@ fn routing() -> Vec<Routing> {
         settings.as_str(),
         "$containers.map(c, c.?image.orValue(''))",
     ]);
-    let fails_closed = if_new_or_changed(&may_violate(), &fields);
-    vec![Routing {
-        calls: Calls::OnceEnforced,
-        ..Routing::fail_closed(Requests::Workloads, vec![may_violate()], fails_closed)
-    }]
+    vec![Routing::fail_closed(
+        Requests::Workloads,
+        vec![may_violate()],
+        if_new_or_changed(&may_violate(), &fields),
+    )]
 }
 
 /// The same check in CEL, for the admission policies that an API server can run without the webhook.

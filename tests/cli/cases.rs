@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::support::mock_api::MockApi;
 use crate::support::objects::{merged, namespace_of, review, within};
+use crate::support::pages::rule_ids;
 use crate::support::program::Folder;
 use crate::support::server::Server;
 use crate::support::{
@@ -107,10 +108,8 @@ fn every_rule_that_runs_on_files_fires_in_the_table() {
         .flat_map(|case| items(&case["expect"]["rules"]))
         .map(text)
         .collect();
-    let listing = Folder::new().run("explain").exits(0).stdout;
-    let rules = listing
-        .lines()
-        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let ids = rule_ids();
+    let rules = ids.iter().map(String::as_str);
     assert_eq!(
         Vec::from_iter(rules.filter(|rule| !fired.contains(rule))),
         [

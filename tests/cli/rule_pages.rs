@@ -4,18 +4,14 @@ use serde_json::{Value, json};
 
 use crate::support::mock_api::MockApi;
 use crate::support::objects::{merged, review};
-use crate::support::pages::{blocks, read_page, section};
+use crate::support::pages::{blocks, read_page, rule_ids, section};
 use crate::support::program::Folder;
 use crate::support::{documents, required_items, required_text};
 
 /// Each rule's id, with its page.
-fn pages(folder: &Folder) -> Vec<(String, String)> {
-    let listing = folder.run("explain").exits(0).stdout;
-    let ids = listing
-        .lines()
-        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    let with_page = |id: &str| (id.to_owned(), read_page(&format!("docs/rules/{id}.md")));
-    let pages = Vec::from_iter(ids.map(with_page));
+fn pages() -> Vec<(String, String)> {
+    let with_page = |id: &String| (id.clone(), read_page(&format!("docs/rules/{id}.md")));
+    let pages = Vec::from_iter(rule_ids().iter().map(with_page));
     assert!(pages.len() >= 30);
     pages
 }
@@ -53,7 +49,7 @@ fn rules_that_find(page: &str, yaml: &str) -> Vec<String> {
 #[test]
 fn the_failing_example_breaks_its_rule_and_the_passing_one_breaks_none() {
     let mut wrong = Vec::new();
-    for (id, page) in pages(&Folder::new()) {
+    for (id, page) in pages() {
         let examples = blocks(section(&page, "Example"), "yaml");
         let [shared @ .., failing, passing] = examples.as_slice() else {
             panic!("{id} lacks an example");
@@ -73,7 +69,7 @@ fn each_page_says_why_its_rule_matters_and_has_all_its_options() {
     let folder = Folder::new();
     let schema = folder.run("schema").exits(0).json();
     let mut options_seen = 0;
-    for (id, page) in pages(&folder) {
+    for (id, page) in pages() {
         assert!(!section(&page, "Why it matters").trim().is_empty());
         let keys = &schema["properties"]["rules"]["properties"][&id]["properties"];
         for key in keys.as_object().unwrap().keys().filter(|it| *it != "mode") {

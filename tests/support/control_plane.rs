@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::net::TcpListener;
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use serde_json::{Value, json};
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 use super::http::{Client, Response};
 use super::mock_api::kubeconfig;
 use super::objects::{collection, namespace, namespace_of, object, path_of, plural};
-use super::program::{Folder, Output, Process};
+use super::program::{BINARY, Folder, Output, Process};
 use super::sentinels::sentinels;
 use super::server::Server;
 use super::values::{documents, required_items, text};
@@ -265,6 +266,15 @@ impl Cluster {
                 .args(arguments.split_whitespace()),
             stdin.as_bytes(),
         )
+    }
+
+    /// A shell that has only kubectl, helm and this build of devicegate, all aimed at this cluster.
+    pub fn shell(&self) -> Command {
+        let folders = [program("kubectl"), BINARY.into()].map(|it| it.parent().unwrap().to_owned());
+        let mut shell = self.folder.command("/bin/sh");
+        shell.env("PATH", std::env::join_paths(folders).unwrap());
+        shell.env("KUBECONFIG", &self.kubeconfig);
+        shell
     }
 
     pub fn kubectl(&self, arguments: &str) -> Output {

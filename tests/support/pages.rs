@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::program::Folder;
 use super::repository;
 
 pub fn read_page(path: &str) -> String {
@@ -36,4 +37,11 @@ pub fn blocks<'a>(text: &'a str, language: &str) -> Vec<&'a str> {
         .skip(1)
         .map(|rest| rest.split("```").next().unwrap())
         .collect()
+}
+
+/// The id of every rule, as `devicegate explain` lists them.
+pub fn rule_ids() -> Vec<String> {
+    let listing = Folder::new().run("explain").exits(0).stdout;
+    let id_in = |line: &str| Some(line.strip_prefix("  ")?.split(' ').next()?.to_owned());
+    listing.lines().filter_map(id_in).collect()
 }

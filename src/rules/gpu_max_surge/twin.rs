@@ -25,8 +25,7 @@ pub fn twin(policy: &Policy, _: MirrorOptions) -> Twin {
     variables.extend(plan_variables(&options));
     variables.extend(edit_variables());
     let limit = (options.when == When::Needed).then_some(
-        "the mirror cannot see which devices are free, so it treats when: needed as when: \
-                    always",
+        "the mirror cannot see which devices are free, so it treats when: needed as when: always",
     );
     Twin {
         reads_old_object: true,

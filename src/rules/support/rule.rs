@@ -92,8 +92,7 @@ pub struct RunsIn {
     pub files: bool,
     pub audit: bool,
     /// Whether the webhook and the mirror run it only if the policy enforces it. This is for a rule
-    /// that would make the API server look into every pod, which a warning is not worth. Its routing
-    /// needs `Calls::OnceEnforced`.
+    /// that would make the API server look into every pod, which a warning is not worth.
     pub admission_once_enforced: bool,
 }
 

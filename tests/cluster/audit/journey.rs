@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 
 use super::truth::{PINNED, assert_is_true, assert_pin_agrees, readiness};
 use crate::chart_pods::{NAMESPACE, replica, service_address};
-use crate::support::control_plane::{Cluster, program};
+use crate::support::control_plane::Cluster;
 use crate::support::kubelet::{Kubelet, add_node};
 use crate::support::objects::*;
 use crate::support::pages::read_page;
-use crate::support::program::{BINARY, Output};
+use crate::support::program::Output;
 use crate::support::server::Server;
 use crate::support::{items, repository, wait_until};
 
@@ -101,11 +101,7 @@ impl Journey {
         let command = command
             .replace("-n devicegate ", &format!("-n {NAMESPACE} "))
             .replace(" --wait", "");
-        let folders = [program("kubectl"), BINARY.into()].map(|it| it.parent().unwrap().to_owned());
-        let mut shell = self.cluster.folder.command("/bin/sh");
-        shell.env("PATH", std::env::join_paths(folders).unwrap());
-        shell.env("KUBECONFIG", &self.cluster.kubeconfig);
-        Output::of(shell.args(["-c", &command]), b"")
+        Output::of(self.cluster.shell().args(["-c", &command]), b"")
     }
 
     /// Runs Helm, and then the webhook as its pods would now be run.

@@ -6,9 +6,9 @@ mod traffic;
 
 use std::path::PathBuf;
 
-use crate::support::control_plane::{Cluster, program};
+use crate::support::control_plane::Cluster;
 use crate::support::pages::{blocks, read_page, section};
-use crate::support::program::{BINARY, Output};
+use crate::support::program::Output;
 
 /// A file of release 0.1.0, such as `devicegate` or `charts/devicegate`.
 fn released(path: &str) -> PathBuf {
@@ -31,9 +31,5 @@ fn documented(page: &str, heading: &str) -> String {
 
 /// Runs commands with this build as `devicegate`, and expects each to succeed.
 fn run_commands(cluster: &Cluster, commands: &str) -> Output {
-    let folders = [program("kubectl"), BINARY.into()].map(|it| it.parent().unwrap().to_owned());
-    let mut shell = cluster.folder.command("/bin/sh");
-    shell.env("PATH", std::env::join_paths(folders).unwrap());
-    shell.env("KUBECONFIG", &cluster.kubeconfig);
-    Output::of(shell.args(["-ec", commands]), b"").exits(0)
+    Output::of(cluster.shell().args(["-ec", commands]), b"").exits(0)
 }
